@@ -1,0 +1,23 @@
+"""Teams of robots that learn to share a floor, by coordinated approximate Q-learning."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Resolved on first use, so that a guard or `caql --help` does not pay for SciPy.
+_HOMES = {
+    "InputError": "errors",
+    "load_scenario": "world.scenario_file",
+    "train": "team.training",
+    "evaluate": "team.evaluation",
+    "load_team": "team.policy_file",
+    "save_team": "team.policy_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,30 @@
+"""The `caql` program: gathers the commands, and turns failures into messages and exit statuses."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from caql_ros import __version__
+from caql_ros.cli import commands
+from caql_ros.errors import InputError, RunError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__)
+def caql() -> None:
+    """Teams of robots that learn to share a floor."""
+
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    caql.add_command(import_module(f"{commands.__name__}.{_module.name}").command, _module.name)
+
+
+def main() -> None:
+    """Run the program. Exit status: 0 done, 1 the run failed, 2 bad input."""
+    try:
+        caql(prog_name="caql")
+    except (InputError, RunError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1 if isinstance(error, RunError) else 2)

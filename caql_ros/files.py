@@ -1,0 +1,105 @@
+"""Reading users' YAML files against a schema, and writing files so that a crash loses nothing."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import os
+import re
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from caql_ros.errors import InputError
+
+CONFIG = Path(__file__).parent / "config"
+MAX_TEXT_BYTES = 16_000_000
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML as people type it: `1e-1` is a number, and a key given twice is a mistake."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
+)
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a user's text file."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES // 10**6} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def read_yaml(path: Path) -> Any:
+    """Parse a YAML file in UTF-8 or UTF-16."""
+    try:
+        return yaml.load(read_bytes(path), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}{error.problem}. Fix the YAML there, and indent with spaces.") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it as a UTF-8 YAML file.") from error
+
+
+def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
+    """Raise an `InputError` that names the key, unless `data` fits the JSON schema (draft 7)."""
+    import jsonschema
+
+    checker = jsonschema.Draft7Validator.TYPE_CHECKER.redefine(
+        "number", lambda _, value: type(value) is int or (isinstance(value, float) and math.isfinite(value))
+    )
+    validator = jsonschema.validators.extend(jsonschema.Draft7Validator, type_checker=checker)(schema)
+    # A misspelt key also leaves a required one missing, and the misspelling is the cause.
+    error = min(validator.iter_errors(data), key=lambda e: e.validator != "additionalProperties", default=None)
+    if error is None:
+        return
+    message = error.message if len(error.message) < 160 else f"{error.message[:70]} ... {error.message[-70:]}"
+    spec: Any = error.schema
+    if error.validator == "additionalProperties":
+        known = list(spec["properties"])
+        message = "unknown key " + not_one_of(next(str(k) for k in error.instance if k not in known), known)
+    elif "description" in spec:
+        message += f". Give {spec['description']}."
+    where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error.absolute_path).lstrip(".")
+    raise InputError(f"{source}: {where + ': ' if where else ''}{message}")
+
+
+def not_one_of(word: str, known: Sequence[str]) -> str:
+    """The end of a message about a word that is not among the `known` ones."""
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"'{word}'. " + (f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}.")
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
+    """Open a file that replaces `path` once it is whole and on disk. Raises `OSError` if it cannot."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
