@@ -1,0 +1,1 @@
+"""The one process plan that the launch files and `caql run` both start."""

@@ -1,0 +1,36 @@
+"""One entry of the process plan."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+from enum import Enum
+
+from caql_ros.ros.settings import Settings
+
+
+class OnExit(Enum):
+    """What it means when a process exits before it is told to."""
+
+    FAIL = "the run fails"
+    END = "the run ends, and fails unless the status is 0"
+    CONTINUE = "the run goes on if the status is 0, and fails otherwise"
+    RESTART = "the process is started again"
+    IGNORE = "nothing"
+
+
+@dataclass(frozen=True)
+class Process:
+    """A program to start, with what it adds to the run's environment."""
+
+    name: str
+    command: list[str]
+    on_exit: OnExit = OnExit.FAIL
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnExit = OnExit.FAIL) -> Process:
+    """The process of one of our nodes, such as `ros.guard`, whose module calls `run_node`."""
+    robots = [robot] if robot else []
+    command = [sys.executable, "-m", f"caql_ros.{module}", str(settings.folder), *robots]
+    return Process("_".join([*robots, module.rpartition(".")[2]]), command, on_exit)

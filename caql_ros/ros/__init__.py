@@ -1,0 +1,1 @@
+"""Thin ROS nodes round the plain code of the other packages."""

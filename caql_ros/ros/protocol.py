@@ -1,0 +1,96 @@
+"""The ROS graph's names and qualities of service, and how `control.messages` travel on it."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Pose as RosPose
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+from caql_ros.control.messages import Pose
+
+VERSION = 1
+FRAME = "map"
+
+STEP = "/team/step"
+POSES = "/team/poses"
+ARM = "/team/arm"
+MARKERS = "/team/markers"
+# Under each robot's name: see `topic`.
+REPORT = "report"
+STATUS = "guard"
+RAW = "cmd_vel_raw"  # TwistStamped, stamped with the time of the `Status` that it answers.
+CMD_VEL = "cmd_vel"
+ODOM = "odom"
+GOAL = "goal_pose"
+DROP = "drop"
+
+# LATEST hears any publisher, and never delivers a backlog after a cut. RELIABLE reaches any subscriber.
+LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+RELIABLE = QoSProfile(depth=1)
+EVERY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # Of STEP, for those who must miss none.
+
+Message = TypeVar("Message")
+
+
+def topic(robot: str, name: str) -> str:
+    """The full name of one robot's topic or service."""
+    return f"/{robot}/{name}"
+
+
+def sender(node: Node, name: str, qos: QoSProfile = RELIABLE) -> Callable[[Any], None]:
+    """A function that publishes a `Step`, `Report` or `Status` on the topic `name`."""
+    publisher = node.create_publisher(String, name, qos)
+    return lambda message: publisher.publish(String(data=json.dumps({"version": VERSION, **vars(message)})))
+
+
+def listen(
+    node: Node, name: str, kind: type[Message], callback: Callable[[Message], None], qos: QoSProfile = LATEST
+) -> None:
+    """Call `callback` with each message of this `kind` on the topic `name`. Anything else there is logged."""
+
+    def receive(text: String) -> None:
+        try:
+            fields = json.loads(text.data)
+            if fields.pop("version") != VERSION:
+                raise ValueError("another version")
+            message = kind(**fields)
+        except (ValueError, TypeError, KeyError, AttributeError):
+            node.get_logger().warning(
+                f"Ignoring a message on {name} that is not in format {VERSION}. Run one version of caql_ros everywhere.",
+                throttle_duration_sec=10,
+            )
+        else:
+            callback(message)
+
+    node.create_subscription(String, name, receive, qos)
+
+
+def seconds(time: Time) -> float:
+    """A ROS time as a number."""
+    return time.sec + time.nanosec * 1e-9
+
+
+def stamp(time: float) -> Time:
+    """A number of seconds as a ROS time."""
+    sec, nanosec = divmod(round(time * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def planar(pose: RosPose) -> Pose:
+    """The x, y and heading of a ROS pose."""
+    q = pose.orientation
+    heading = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+    return pose.position.x, pose.position.y, heading
+
+
+def place(target: RosPose, pose: Pose) -> None:
+    """Write an x, y and heading into a ROS pose."""
+    target.position.x, target.position.y = float(pose[0]), float(pose[1])
+    target.orientation.z, target.orientation.w = math.sin(pose[2] / 2), math.cos(pose[2] / 2)
