@@ -31,7 +31,7 @@ class RunNode(Node):
 
 
 def run_node(kind: type[RunNode]) -> None:
-    """The `main` of a node: `python -m MODULE FOLDER [ROBOT]` runs `kind(settings[, robot])` until it is told to end."""
+    """The `main` of a node: `python -m MODULE FOLDER [ROBOT]` runs `kind(settings[, robot])` to its end."""
     folder, *robot = sys.argv[1:]
     settings = Settings.load(folder)
     signals: list[int] = []

@@ -63,7 +63,7 @@ def listen(
             message = kind(**fields)
         except (ValueError, TypeError, KeyError, AttributeError):
             node.get_logger().warning(
-                f"Ignoring a message on {name} that is not in format {VERSION}. Run one version of caql_ros everywhere.",
+                f"Ignoring a message on {name}, not in format {VERSION}. Run one version of caql_ros everywhere.",
                 throttle_duration_sec=10,
             )
         else:
