@@ -1,0 +1,1 @@
+"""Matrix and stochastic games, their best-reply dynamics, and where those end."""
