@@ -1,0 +1,1 @@
+"""The two papers' experiments, run with this package's own methods."""
