@@ -9,7 +9,7 @@ from caql_ros.team.phased_play import play_phases
 
 def test_one_state_reaches_the_reference_costs():
     played = play_phases(matrix_game([0, 100], discount=0.5), 1, 100_000, rho=1.0)
-    assert -played.q[0][0, 0] == pytest.approx([98.99, 198.99], abs=0.35)
+    assert -played.q[0][0, 0] == pytest.approx([98.99, 198.99], abs=0.04)
 
 
 def test_the_learner_splits_as_the_closed_form_does():
