@@ -1,0 +1,15 @@
+"""Each robot's colour, which is the same in Gazebo, in RViz and in pictures."""
+
+Colour = tuple[float, float, float]
+
+WALL: Colour = (0.36, 0.39, 0.44)
+_ROBOTS = bytes.fromhex(
+    "1f77e4 ff7f0e 2ca02c d62728 9467bd 8c564b e377c2 17becf bcbd22 1b2a78 f2b600 0b6e5a 9c0f5f 86b6ef 93d66c ff9896"
+)
+
+
+def colour(robot: int) -> Colour:
+    """The red, green and blue of the robot with this index, each from 0 to 1."""
+    first = 3 * robot % len(_ROBOTS)
+    red, green, blue = _ROBOTS[first : first + 3]
+    return red / 255, green / 255, blue / 255
