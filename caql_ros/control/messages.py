@@ -31,6 +31,7 @@ class Step:
 
     run: str
     scenario: str  # The scenario's hash.
+    robots: list[str]
     goals: list[Point]
     active: list[bool]  # False for a dropped robot, which is an obstacle.
     poses: list[Pose] = field(default_factory=list)  # The snapshot that opened this step; empty before the first.
@@ -41,6 +42,8 @@ class Step:
     armed: bool = False
     arming: int = 0  # How often the run has been armed.
     explore: bool = False
+    coordinator: str = "abap"
+    learn: bool = True
     revision: int = 0  # Grows with every change.
     time: float = 0.0  # The hub's clock at the snapshot.
     # The step that ended at `poses`, unless it was abandoned: its `step`, `lap` and `explore`, and for each robot
