@@ -6,14 +6,13 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from caql_ros.errors import InputError, RunError
 from caql_ros.ros.settings import Settings
 
 
@@ -39,21 +38,15 @@ def run_node(kind: type[RunNode]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signals.append(number))
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    try:
+    with settings.failing_the_run(), ExitStack() as cleanup:
+        cleanup.callback(rclpy.try_shutdown)
         node = kind(settings, *robot)  # type: ignore[arg-type]
+        cleanup.callback(node.destroy_node)
+        cleanup.callback(node.close)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        try:
-            while not (signals or node.finished):
-                executor.spin_once(timeout_sec=0.05)
-        finally:
-            node.close()
-            node.destroy_node()
-    except (InputError, RunError, OSError) as error:
-        settings.error_file(str(os.getpid())).write_text(str(error))
-        sys.exit(1)
-    finally:
-        rclpy.try_shutdown()
+        while not (signals or node.finished):
+            executor.spin_once(timeout_sec=0.1)
 
 
 @contextmanager

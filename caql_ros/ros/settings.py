@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from caql_ros.errors import InputError, RunError
+
 if TYPE_CHECKING:
     from caql_ros.world.scenario import Scenario
+
+SUMMARY = "summary.json"
+ERROR = ".error"
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,16 @@ class Settings:
     @property
     def summary_file(self) -> Path:
         """Where the monitor leaves the run's figures, as one JSON object."""
-        return self.folder / "summary.json"
+        return self.folder / SUMMARY
 
-    def error_file(self, process: str) -> Path:
-        """Where a process leaves the message with which it fails the run."""
-        return self.folder / f"{process}.error"
+    @contextmanager
+    def failing_the_run(self) -> Iterator[None]:
+        """Turn an error that is meant for the user into this process's exit, and leave its message for the plan."""
+        try:
+            yield
+        except (InputError, RunError, OSError) as error:
+            (self.folder / f"{os.getpid()}{ERROR}").write_text(str(error))
+            sys.exit(2 if isinstance(error, InputError) else 1)
 
     def save(self) -> None:
         """Write the settings, so that editing the scenario's file cannot change a run under way."""

@@ -1,0 +1,91 @@
+"""An agent's slow work, kept off the control loop: loading, aiming at new goals, refitting and checkpoints."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from caql_ros.control.messages import Step
+from caql_ros.control.tuning import Tuning
+from caql_ros.errors import RunError
+from caql_ros.ros.settings import Settings
+from caql_ros.team.policy_file import load_team, save_team
+from caql_ros.world.steps import Steps
+
+
+class Study:
+    """One robot's `Agent`, resumed from its checkpoint if it has one. The learner's solving runs in one worker."""
+
+    def __init__(self, settings: Settings, name: str, warn: Callable[[str], object]) -> None:
+        self._settings, self._warn = settings, warn
+        self._index = settings.scenario.index(name)
+        self._checkpoint = (settings.checkpoints or settings.folder) / f"{name}.npz"
+        self.source = self._checkpoint if self._checkpoint.is_file() else settings.policy_file
+        self.problem = ""  # A checkpoint that could not be written.
+        self._team = load_team(self.source, settings.seed, settings.coordinator, settings.scenario)
+        self._agent = self._team.agents[self._index]
+        self._solver, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._aimed_at: Any = None
+        self._aiming = self._refitting = self._writing = self._solver.submit(lambda: None)
+        self._unsaved = False
+        self._saved_at = -math.inf
+
+    def begin(self, step: Step) -> None:
+        """Learn from the step that has just ended, and aim at the new one's goals."""
+        if step.last:
+            self._observe(step, step.last)
+        if (step.goals, step.active) != self._aimed_at:
+            self._aimed_at = step.goals, step.active
+            self._aiming = self._solver.submit(self._agent.learner.aim, np.array(step.goals), np.array(step.active))
+        if _finished(self._refitting) and self._unsaved and self._agent.learner.due:
+            self._refitting = self._solver.submit(self._agent.learner.refit)
+        if time.monotonic() - self._saved_at >= Tuning(**self._settings.scenario.ros).checkpoint_every:
+            self.save()
+
+    def decide(self, step: Step) -> tuple[int, int] | None:
+        """This robot's move and virtual play, or None while it is still aiming."""
+        if not _finished(self._aiming):
+            return None
+        decision = self._agent.decide(np.array(step.poses)[None, :, :2], explore=step.explore)
+        return int(decision.move[0]), int(decision.play[0])
+
+    def save(self) -> None:
+        """Start a checkpoint, unless there is nothing new or one is being written."""
+        if self._unsaved and _finished(self._writing):
+            self._unsaved, self._saved_at = False, time.monotonic()
+            self._writing = self._writer.submit(self._write)
+
+    def close(self) -> None:
+        """Write the last checkpoint. Raises `RunError` if any could not be written."""
+        self._writing.result()
+        self.save()
+        self._writing.result()
+        if self.problem:
+            raise RunError(f"{self._settings.scenario.names[self._index]}: {self.problem}")
+
+    def _observe(self, step: Step, last: dict[str, Any]) -> None:
+        learn = self._settings.learn and step.learn
+        before, after = (np.array([poses])[..., :2] for poses in (last["before"], step.poses))
+        moves, cut, plays = (np.array([last[key]]) for key in ("moves", "cut", "plays"))
+        self._agent.observe(Steps(before, moves, after, cut, plays), learn=learn)
+        self._unsaved |= learn
+
+    def _write(self) -> None:
+        try:
+            save_team(self._team, self._checkpoint)
+        except OSError as error:
+            self._unsaved = True
+            self.problem = f"the checkpoint {self._checkpoint} could not be written: {error.strerror}"
+            self._warn(self.problem)
+
+
+def _finished(work: Future[None]) -> bool:
+    """Whether a worker is through. What it raised is raised here."""
+    if done := work.done():
+        work.result()
+    return done
