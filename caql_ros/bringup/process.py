@@ -15,7 +15,7 @@ class OnExit(Enum):
     FAIL = "the run fails"
     END = "the run ends, and fails unless the status is 0"
     CONTINUE = "the run goes on if the status is 0, and fails otherwise"
-    RESTART = "the process is started again"
+    RESTART = "it starts again if a signal ended it, and the run fails if an error did"
     IGNORE = "nothing"
 
 
@@ -27,6 +27,12 @@ class Process:
     command: list[str]
     on_exit: OnExit = OnExit.FAIL
     environment: dict[str, str] = field(default_factory=dict)
+    after: str | None = None  # A process that must have ended well before this one starts.
+
+    @property
+    def argv(self) -> list[str]:
+        """The command, made to end with the process that starts it, however that dies."""
+        return ["setpriv", "--pdeathsig", "TERM", *self.command]
 
 
 def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnExit = OnExit.FAIL) -> Process:

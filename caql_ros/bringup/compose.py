@@ -1,0 +1,103 @@
+"""Turns the options of `caql run` and `caql robot` into process plans. Nothing starts here."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from caql_ros.bringup import amcl, gazebo, rviz
+from caql_ros.bringup.plan import Plan
+from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.errors import InputError
+from caql_ros.ros.settings import Settings
+from caql_ros.world.scenario_file import load_scenario
+
+SIMULATORS = {"gazebo": "Gazebo", "classic": "Gazebo Classic", "builtin": "the built-in simulator"}
+
+
+def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Plan:
+    """The plan of a whole simulated run, or of a real run's workstation. `options` are fields of `Settings`."""
+    settings = _settings(scenario, backend=backend, **options)
+    if backend == "auto":
+        backend = next(name for name in SIMULATORS if name == "builtin" or gazebo.installed(name))
+    elif backend in ("gazebo", "classic") and not gazebo.installed(backend):
+        raise InputError(gazebo.missing(backend))
+    settings = _with_folder(replace(settings, backend=backend))
+    processes = [node("ros.hub", settings), node("ros.monitor", settings, on_exit=OnExit.END)]
+    if settings.simulated:
+        processes += [node("ros.simulator", settings)] if backend == "builtin" else gazebo.processes(settings)
+        for module in ("ros.guard", "ros.agent"):
+            processes += [node(module, settings, name, OnExit.RESTART) for name in settings.scenario.names]
+    if settings.rviz:
+        processes += rviz.processes(settings)
+    where = f"on {SIMULATORS[backend]}" if settings.simulated else "on real robots, which `caql robot` starts aboard"
+    return _plan(f"Running {settings.scenario.name} {where}", settings, None, processes)
+
+
+def robot_plan(scenario: str | Path, name: str, **options: Any) -> Plan:
+    """The plan aboard one real robot. `options` are fields of `Settings`."""
+    settings = _settings(scenario, backend="real", **options)
+    index = settings.scenario.index(name)
+    settings = _with_folder(replace(settings, checkpoints=settings.checkpoints or _own_checkpoints(settings)))
+    processes = [node(f"ros.{part}", settings, name, OnExit.RESTART) for part in ("standby", "guard", "agent")]
+    processes += amcl.processes(settings, index)
+    title = f"Running {name} of {settings.scenario.name}, with checkpoints in {settings.checkpoints}"
+    return _plan(title, settings, name, processes)
+
+
+def _settings(scenario: str | Path, **options: Any) -> Settings:
+    settings = Settings(load_scenario(scenario), Path(), **options)
+    if settings.scenario.is_points:
+        raise InputError(f"{scenario}: points cannot be driven. Give each robot a model, such as `model: burger`.")
+    if settings.policy and settings.learner:
+        raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
+    if importlib.util.find_spec("rclpy") is None:
+        raise InputError("ROS 2 is not available. Source its setup.bash, or run `pip install 'caql_ros[ros]'`.")
+    return settings
+
+
+def _with_folder(settings: Settings) -> Settings:
+    settings = replace(settings, folder=Path(tempfile.mkdtemp(prefix="caql-")))
+    settings.save()
+    return settings
+
+
+def _own_checkpoints(settings: Settings) -> Path:
+    """A lasting folder for all that is learned from this starting point, so that another policy starts afresh."""
+    origin = repr((settings.learner, settings.train_steps, settings.seed)).encode()
+    key = hashlib.sha256(
+        settings.scenario.digest.encode() + (settings.policy.read_bytes() if settings.policy else origin)
+    )
+    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "caql" / key.hexdigest()[:12]
+
+
+def _plan(title: str, settings: Settings, robot: str | None, processes: list[Process]) -> Plan:
+    preflight = node("ros.preflight", settings, robot, OnExit.CONTINUE)
+    processes = [preflight, *(replace(process, after=process.after or preflight.name) for process in processes)]
+    if settings.policy is None and (settings.simulated or robot):
+        processes.append(node("bringup.trainer", settings, on_exit=OnExit.CONTINUE))
+        title += f", after training for {settings.train_steps:,} steps" if settings.train_steps else ", untrained"
+    return Plan(title, settings.folder, processes, _environment(settings))
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    environment = {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"),
+    }
+    if settings.simulated:  # A simulation must not reach a real robot, nor another simulation's Gazebo.
+        environment |= {
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            "ROS_STATIC_PEERS": "",
+            "ROS_DISCOVERY_SERVER": "",
+        }
+        environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": settings.folder.name}
+        if os.environ.get("ROS_DISTRO") == "humble":
+            environment["ROS_LOCALHOST_ONLY"] = "1"
+    return environment

@@ -1,0 +1,73 @@
+"""The process plan as it unfolds: what starts when, what ends the run, and how the run went."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from caql_ros.bringup.process import OnExit, Process
+from caql_ros.errors import InputError, RunError
+from caql_ros.ros.settings import ERROR, SUMMARY
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a run went. `summary` is None where no monitor ran, as aboard a robot."""
+
+    summary: dict[str, Any] | None
+    error: InputError | RunError | None
+
+    @property
+    def line(self) -> str:
+        """The summary in one line."""
+        from caql_ros.records.summary import summary_line
+
+        return summary_line(self.summary) if self.summary else ""
+
+
+@dataclass
+class Plan:
+    """Whoever runs it starts what `begin` and `exited` return, ends all once it is `over`, and calls `conclude`."""
+
+    title: str
+    folder: Path
+    processes: list[Process]
+    environment: dict[str, str]
+    over: bool = False
+    _failures: list[tuple[int, str]] = field(default_factory=list)
+
+    def begin(self) -> list[Process]:
+        """The processes that wait for no other."""
+        return [process for process in self.processes if process.after is None]
+
+    def exited(self, process: Process, status: int) -> list[Process]:
+        """Take a process's exit status, which is negative after a signal. Returns what is to start now."""
+        rule = process.on_exit
+        if rule is OnExit.IGNORE:
+            return []
+        if not self.over:
+            if rule is OnExit.RESTART and status <= 0:
+                return [process]
+            if rule is OnExit.CONTINUE and status == 0:
+                return [waiting for waiting in self.processes if waiting.after == process.name]
+        expected = self.over or (rule is OnExit.END and status == 0)
+        if not expected or (status > 0 and any(self.folder.glob(f"*{ERROR}"))):
+            how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+            self._failures.append((status, f"{process.name} {how}"))
+        self.over = True
+        return []
+
+    def conclude(self) -> Outcome:
+        """Gather what the processes left, and remove the run's folder."""
+        summary = self.folder / SUMMARY
+        figures = json.loads(summary.read_text()) if summary.exists() else None
+        told = sorted({path.read_text() for path in self.folder.glob(f"*{ERROR}")})
+        shutil.rmtree(self.folder)
+        if not (told or self._failures):
+            return Outcome(figures, None)
+        if told and any(status == 2 for status, _ in self._failures):
+            return Outcome(None, InputError("; ".join(told)))
+        return Outcome(figures, RunError("; ".join(told) or self._failures[0][1]))

@@ -1,0 +1,14 @@
+"""`caql stop`."""
+
+import click
+
+from caql_ros.cli import run_options
+
+
+@click.command()
+@run_options.timeout(5.0)
+def command(timeout: float) -> None:
+    """Stop every robot until `caql arm`. Fails unless every guard confirms."""
+    from caql_ros.ros import remote
+
+    click.echo(f"Stopped: {', '.join(remote.stop(timeout))}.")

@@ -1,0 +1,30 @@
+"""Options that the commands which drive robots share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+policy = click.option(
+    "--policy",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    help="A file from `caql train`, or a checkpoint. Without one, the team is trained first.",
+)
+learner = click.option("--learner", help="Without a policy: replay, online, phased or module:Class.")
+train_steps = click.option(
+    "--train-steps",
+    type=click.IntRange(min=0),
+    default=10_000,
+    help="Without a policy: steps of training in the step simulator. With 0 the team starts from nothing.",
+)
+learn = click.option("--learn/--no-learn", default=True, help="Whether the agents learn from the steps they drive.")
+checkpoints = click.option(
+    "--checkpoints",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="A folder where each agent keeps what it has learned as NAME.npz, and resumes from.",
+)
+
+
+def timeout(default: float) -> Any:
+    """How long a request to a running team may take."""
+    return click.option("--timeout", type=click.FloatRange(0, 86_400), default=default, help="Seconds to wait.")
