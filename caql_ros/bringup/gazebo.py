@@ -1,0 +1,83 @@
+"""The processes of the `gazebo` and `classic` backends, and whether this machine has them."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+
+import yaml
+
+from caql_ros.bringup.packages import program_of
+from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.gazebo.bindings import bindings
+from caql_ros.gazebo.sdf import world_name, world_sdf
+from caql_ros.gazebo.throttle import is_stepped
+from caql_ros.gazebo.topics import bridge_configuration, control_service
+from caql_ros.ros.settings import Settings
+
+HARMONIC = 8
+
+
+def installed(backend: str) -> bool:
+    """Whether `gazebo` or `classic` can run here, with a way for its topics to reach ROS."""
+    if backend == "classic":
+        return bool(shutil.which("gzserver") and program_of("gazebo_ros", "spawn_entity.py"))
+    return bool(_bridge() or bindings()) and _gazebo_version() >= HARMONIC
+
+
+def missing(backend: str) -> str:
+    """What to tell a user who asks for a backend that is not installed."""
+    if backend == "classic":
+        return "Gazebo Classic with gazebo_ros is not installed. On Humble: apt install ros-humble-gazebo-ros-pkgs."
+    return (
+        "Gazebo (Harmonic or later) with ros_gz_bridge or its Python transport is not installed. "
+        "With ROS 2: apt install ros-$ROS_DISTRO-ros-gz. Without: make demo-gazebo. Or use --backend builtin."
+    )
+
+
+def processes(settings: Settings) -> list[Process]:
+    """Write the world into the run's folder, and return what simulates and shows it."""
+    world = settings.folder / "world.sdf"
+    if settings.backend == "classic":
+        # Nothing makes Classic wait for the guards, so real time is as fast as is safe.
+        speed = 1.0 if is_stepped(settings.speed) else settings.speed
+        world.write_text(world_sdf(settings.scenario, classic=True, speed=speed), encoding="utf-8")
+        launch = ["ros2", "launch", "gazebo_ros"]
+        offline = {"GAZEBO_MODEL_DATABASE_URI": "", "GAZEBO_IP": "127.0.0.1"}
+        server = [Process("gazebo", [*launch, "gzserver.launch.py", f"world:={world}"], environment=offline)]
+        window = Process("gazebo_window", [*launch, "gzclient.launch.py"], OnExit.END, offline)
+    else:
+        world.write_text(world_sdf(settings.scenario, speed=settings.speed), encoding="utf-8")
+        run = [] if is_stepped(settings.speed) else ["-r"]
+        server = [Process("gazebo", ["gz", "sim", "-s", *run, str(world)]), *_link(settings)]
+        window = Process("gazebo_window", ["gz", "sim", "-g"], OnExit.END)
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return [*server, window] if has_display and not settings.headless else server
+
+
+def _link(settings: Settings) -> list[Process]:
+    """What carries topics between Gazebo and ROS, and paces Gazebo."""
+    bridge = _bridge()
+    if bridge is None:
+        return [node("gazebo.relay", settings)]
+    configuration = settings.folder / "bridge.yaml"
+    configuration.write_text(yaml.safe_dump(bridge_configuration(settings.scenario.names)))
+    service = f"{control_service(world_name(settings.scenario))}@ros_gz_interfaces/srv/ControlWorld"
+    command = [bridge, service, "--ros-args", "-p", f"config_file:={configuration}"]
+    return [Process("bridge", command), node("gazebo.pacing", settings)]
+
+
+def _bridge() -> str | None:
+    return program_of("ros_gz_bridge", "parameter_bridge")
+
+
+@cache
+def _gazebo_version() -> int:
+    """The major version of `gz sim`, or 0. Gazebo Classic has a `gz` too, which knows no `sim`."""
+    if not shutil.which("gz"):
+        return 0
+    answer = subprocess.run(["gz", "sim", "--versions"], capture_output=True, text=True, check=False).stdout
+    return max(map(int, re.findall(r"^(\d+)\.\d+\.\d+", answer, re.MULTILINE)), default=0)
