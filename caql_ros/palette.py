@@ -3,6 +3,7 @@
 Colour = tuple[float, float, float]
 
 WALL: Colour = (0.36, 0.39, 0.44)
+ALARM: Colour = (0.85, 0.05, 0.1)
 _ROBOTS = bytes.fromhex(
     "1f77e4 ff7f0e 2ca02c d62728 9467bd 8c564b e377c2 17becf bcbd22 1b2a78 f2b600 0b6e5a 9c0f5f 86b6ef 93d66c ff9896"
 )

@@ -1,0 +1,104 @@
+"""A run's record, read back."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from caql_ros.errors import InputError
+from caql_ros.records import layout
+from caql_ros.world.scenario import Scenario
+from caql_ros.world.steps import Steps
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """T steps and F moments of N robots. Times are seconds of the run's clock since the first step."""
+
+    folder: Path
+    scenario: Scenario
+    options: dict[str, Any]
+    versions: dict[str, str | None]
+    summary: dict[str, Any] | None
+    """None if the monitor was killed, or still runs."""
+    steps: dict[str, np.ndarray]
+    """`step`, `lap`, `time`, `reward`, `explore`, `ends_lap` (T,); `moves`, `plays`, `cut`, `stops` (T, N);
+    `before`, `after` (T, N, 3); `goals` (T, N, 2)."""
+    times: np.ndarray
+    """(F,)."""
+    poses: np.ndarray
+    """(F, N, 3): x, y and heading; NaN where unknown."""
+
+    @property
+    def policy_file(self) -> Path | None:
+        """The policy that the team started from, if the recording machine had it."""
+        path = self.folder / layout.POLICY
+        return path if path.exists() else None
+
+    def experience(self, scenario: Scenario | None = None) -> Steps:
+        """The steps to learn from. They are checked against the `scenario` to be trained, whose goals may differ."""
+        if scenario is not None and scenario.names != self.scenario.names:
+            recorded, wanted = (", ".join(team.names) for team in (self.scenario, scenario))
+            raise InputError(f"{self.folder}: records {recorded}, not {wanted}. Train a scenario with the same robots.")
+        if scenario is not None and _walls(scenario) != _walls(self.scenario):
+            raise InputError(f"{self.folder}: was recorded on another floor than {scenario.name}'s.")
+        steps = self.steps
+        if not len(steps["step"]):
+            raise InputError(f"{self.folder}: holds no finished step to learn from.")
+        return Steps(steps["before"][..., :2], steps["moves"], steps["after"][..., :2], steps["cut"], steps["plays"])
+
+
+def load_record(folder: str | Path) -> Record:
+    """Read what `caql run --record FOLDER` wrote."""
+    folder = Path(folder)
+    if not (folder / layout.RUN).is_file():
+        raise InputError(f"{folder}: not a record, as it has no {layout.RUN}. Give a folder that `run --record` wrote.")
+    reading = layout.RUN
+    try:
+        run = json.loads((folder / reading).read_bytes())
+        if run["format"] != layout.FORMAT:
+            raise InputError(f"{folder}: has record format {run['format']}, and this version reads {layout.FORMAT}.")
+        scenario = Scenario.from_dict(run["scenario"])
+        about = run["options"], run["versions"], run["summary"]
+        robots = len(scenario.robots)
+        reading = layout.STEPS
+        steps = _columns([json.loads(line) for line in _whole_lines(folder / reading)], robots)
+        reading = layout.POSES
+        rows = [line.split(",") for line in _whole_lines(folder / reading)[1:]]
+        table = np.array(rows, float).reshape(len(rows), 1 + 3 * robots)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / reading}: is damaged ({error}). Use the file as the run wrote it.") from error
+    return Record(folder, scenario, *about, steps, table[:, 0], table[:, 1:].reshape(-1, robots, 3))
+
+
+def _whole_lines(path: Path) -> list[str]:
+    """A killed run may leave half a last line."""
+    return [line for line in path.read_text(encoding="utf-8-sig").split("\n")[:-1] if line.strip()]
+
+
+def _columns(rows: list[dict[str, Any]], robots: int) -> dict[str, np.ndarray]:
+    kinds: list[tuple[tuple[str, ...], type, tuple[int, ...]]] = [
+        (("step", "lap"), int, ()),
+        (("time", "reward"), float, ()),
+        (("explore", "ends_lap"), bool, ()),
+        (("moves", "plays"), int, (robots,)),
+        (("cut",), bool, (robots,)),
+        (("stops",), str, (robots,)),
+        (("before", "after"), float, (robots, 3)),
+        (("goals",), float, (robots, 2)),
+    ]
+    return {
+        key: np.array([row[key] for row in rows], kind).reshape(len(rows), *shape)
+        for keys, kind, shape in kinds
+        for key in keys
+    }
+
+
+def _walls(scenario: Scenario) -> list[float]:
+    return np.round([scenario.floor.yaw, *scenario.floor.boxes.flat], 6).tolist()

@@ -1,0 +1,84 @@
+"""Writes a record as the run goes, so that memory stays flat and a killed run keeps what it had."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+from collections.abc import Mapping
+from datetime import datetime, timezone
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from caql_ros import __version__
+from caql_ros.errors import InputError
+from caql_ros.files import atomic_write
+from caql_ros.records import layout
+from caql_ros.world.scenario import Scenario
+
+_LIBRARIES = ("numpy", "scipy", "rclpy")
+
+
+def check_free(folder: Path) -> None:
+    """Make the folder of a new record. Raises `InputError` where that would overwrite anything."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = any(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder}: cannot hold a record: {error.strerror}. Give another folder.") from error
+    if taken:
+        raise InputError(f"{folder}: is not empty, and a record never overwrites. Give a new folder.")
+
+
+class RecordWriter:
+    """Call `close` with the summary at the end."""
+
+    def __init__(self, folder: Path, scenario: Scenario, options: Mapping[str, Any]) -> None:
+        check_free(folder)
+        self._folder = folder
+        libraries = {name: next((d.version for d in metadata.distributions(name=name)), None) for name in _LIBRARIES}
+        self._run = {
+            "format": layout.FORMAT,
+            "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            "options": options,
+            "versions": {
+                "caql_ros": __version__,
+                "python": platform.python_version(),
+                "ros": os.environ.get("ROS_DISTRO"),
+                **libraries,
+            },
+            "summary": None,
+            "scenario_hash": scenario.digest,
+            "scenario": scenario.to_dict(),
+        }
+        self._steps = (folder / layout.STEPS).open("x", encoding="utf-8")
+        self._poses = (folder / layout.POSES).open("x", encoding="utf-8")
+        columns = [f"{name}_{part}" for name in scenario.names for part in ("x", "y", "heading")]
+        print("time", *columns, sep=",", file=self._poses, flush=True)
+        self._write_run()
+
+    def add_step(self, step: Mapping[str, Any]) -> None:
+        """Append a finished step."""
+        print(json.dumps(step), file=self._steps, flush=True)
+
+    def add_poses(self, times: np.ndarray, poses: np.ndarray) -> None:
+        """Append poses (T, N, 3) at times (T,)."""
+        np.savetxt(self._poses, np.c_[times, poses.reshape(len(poses), 3 * poses.shape[1])], "%.4f", ",")
+        self._poses.flush()
+
+    def close(self, summary: Mapping[str, Any], policy: Path) -> None:
+        """Finish the record, with a copy of the policy file if this machine has it."""
+        self._steps.close()
+        self._poses.close()
+        self._run["summary"] = summary
+        self._write_run()
+        if policy.exists():
+            with atomic_write(self._folder / layout.POLICY) as copy:
+                copy.write(policy.read_bytes())
+
+    def _write_run(self) -> None:
+        with atomic_write(self._folder / layout.RUN) as stream:
+            stream.write(json.dumps(self._run, indent=1, default=str).encode())
