@@ -20,7 +20,7 @@ BATCH = 40  # Moments that are judged and written together.
 
 
 class Tally:
-    """Times count from the first step. `truthful` says that the poses are true ones, so that contacts can be counted."""
+    """Times count from the first step. `truthful` says that the poses are true, so that contacts can be counted."""
 
     def __init__(self, scenario: Scenario, truthful: bool, writer: RecordWriter | None = None) -> None:
         self._scenario, self._truthful, self._writer = scenario, truthful, writer

@@ -1,4 +1,4 @@
-"""The monitor: counts laps, guard stops and contacts, keeps the record, and shows the run in RViz. It controls nothing."""
+"""The monitor: counts laps, guard stops and contacts, keeps the record and feeds RViz. It controls nothing."""
 
 from __future__ import annotations
 

@@ -7,9 +7,7 @@ import click
 
 @click.command()
 @click.argument("record", type=click.Path(path_type=Path))
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.  [default: RECORD]"
-)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Where to write.  [default: RECORD]")
 def command(record: Path, out: Path | None) -> None:
     """Write a run's record as CSV, by step and by lap."""
     from caql_ros.records.record import load_record
