@@ -1,0 +1,110 @@
+"""Readers of Nav2 and MovingAI maps."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from caql_ros.errors import InputError
+from caql_ros.files import CONFIG, not_one_of, read_bytes, read_yaml, validate
+
+MAX_IMAGE_PIXELS = 64_000_000
+_MODES = ("trinary", "scale", "raw")
+_UNEXPLORED = 205
+
+
+class Grid(NamedTuple):
+    """An occupancy grid. `free[i, j]` is the pixel i along x and j along y from `origin`, the bottom-left corner."""
+
+    free: np.ndarray
+    origin: np.ndarray
+    resolution: float
+
+    def lookup(self, points: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The entry of `values`, shaped like `free`, under each point (..., 2); zero off the grid."""
+        index = np.clip(np.floor((points - self.origin) / self.resolution) + 1, 0, np.add(values.shape, 1)).astype(int)
+        return np.pad(values, 1)[index[..., 0], index[..., 1]]
+
+
+def read_map(path: Path, cell: float | None = None) -> Grid:
+    """Read a MovingAI `.map`, whose cells are `cell` metres wide, or else a Nav2 map's YAML file."""
+    if path.suffix.lower() == ".map":
+        if cell is None:
+            raise InputError(f"{path}: a MovingAI map has no scale. Give `cell`, the width of a cell in metres.")
+        return _read_movingai(path, cell)
+    if path.suffix.lower() in (".pgm", ".png", ".bmp"):
+        raise InputError(f"{path}: an image has no scale. Name the map's YAML file.")
+    if cell is not None:
+        raise InputError(f"{path}: a Nav2 map has its own resolution. Remove `cell`.")
+    return _read_nav2(path)
+
+
+def _read_nav2(path: Path) -> Grid:
+    meta = read_yaml(path)
+    validate(meta, read_yaml(CONFIG / "schema" / "map.yaml"), path)
+    mode = meta.get("mode", "trinary").lower()
+    if mode not in _MODES:
+        raise InputError(f"{path}: unknown mode {not_one_of(meta['mode'], _MODES)}")
+    if meta["origin"][2] != 0:
+        raise InputError(
+            f"{path}: origin has a yaw of {meta['origin'][2]}. Nav2's costmap and AMCL ignore it, so they and we would "
+            "disagree on where the walls are. Set it to 0; `world.turn` lines the moves up with skewed walls."
+        )
+    grey, opaque = _read_image(path.parent / meta["image"].replace("\\", "/"))
+    negate = bool(meta["negate"])
+    if mode == "raw":
+        free = grey < 0.5
+    else:
+        occupancy = grey / 255 if negate else 1 - grey / 255
+        free = (occupancy <= meta["free_thresh"] + 1e-6) & (occupancy < meta["occupied_thresh"])
+        if mode == "trinary" and not negate:
+            free &= np.abs(grey - _UNEXPLORED) > 0.5  # Humble's saver writes a threshold that would make this free.
+    return Grid((free & opaque)[::-1].T, np.array(meta["origin"][:2], float), meta["resolution"])
+
+
+def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's grey value from 0 to 255, and whether it is fully opaque."""
+    from PIL import Image
+
+    too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS:,} pixels. Crop the map."
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            image = Image.open(path)
+        with image:
+            if image.width * image.height > MAX_IMAGE_PIXELS:
+                raise InputError(too_large)
+            if image.mode.startswith("I"):  # 16 bits a pixel
+                return np.asarray(image, np.float32) / 257, np.array(True)
+            pixels = np.asarray(image.convert("RGBA"))
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except (OSError, ValueError, SyntaxError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"the map's image {path} cannot be read: {cause}") from error
+    return pixels[..., :3].mean(-1, dtype=np.float32), pixels[..., 3] == 255
+
+
+def _read_movingai(path: Path, cell: float) -> Grid:
+    header, *body = re.split(r"(?im)^\s*map\s*$", read_bytes(path).decode("utf-8-sig", "replace").replace("\r", "\n"))
+    size = {key.lower(): int(value) for key, value in re.findall(r"(?i)\b(height|width)\s+(\d+)", header)}
+    if len(size) < 2 or len(body) != 1:
+        raise InputError(
+            f"{path}: a MovingAI map is UTF-8 text that starts with `height H`, `width W` and `map` lines."
+        )
+    rows = body[0].split()
+    if not rows or len(rows) != size["height"]:
+        raise InputError(f"{path}: the header gives a height of {size['height']}, but there are {len(rows)} rows.")
+    for number, row in enumerate(rows, 1):
+        if len(row) != size["width"]:
+            raise InputError(f"{path}: the header gives a width of {size['width']}, but row {number} has {len(row)}.")
+        if strange := re.search(r"[^.GS@OTW]", row):
+            raise InputError(f"{path}: row {number} holds {strange[0]!r}. Use . G S for floor and @ O T W for walls.")
+    letters = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1)
+    return Grid(np.isin(letters, list(b".GS"))[::-1].T, np.zeros(2), cell)
