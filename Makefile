@@ -10,10 +10,11 @@ export PYTHONPATH := $(CURDIR)
 export PATH := $(PATH):/usr/sbin
 
 # An environment is brought up to date when what it should hold changes.
-STAMP := installed-$(firstword $(shell cat setup.py .ci/*.txt | cksum))
+STAMP := installed-$(firstword $(shell cat setup.py tools/*.txt | cksum))
+CONDA_ENV := $(ENVS)/rattler/bin/python tools/conda_env.py
 WITH_GAZEBO := source $(ENVS)/gazebo/activate && source $(ENVS)/dev/bin/activate &&
 
-.PHONY: demo demo-gazebo test lint test-main soak programs
+.PHONY: demo demo-gazebo test lint test-main soak worlds programs
 
 demo: .venv/$(STAMP)
 	.venv/bin/caql run corridor --backend builtin --laps $(LAPS) --speed 4 --record out/demo
@@ -34,6 +35,12 @@ test-main: $(ENVS)/dev/$(STAMP) programs
 soak: $(ENVS)/dev/$(STAMP) programs
 	$(WITH_GAZEBO) tools/loopback pytest -m soak $(ARGS)
 
+worlds: .venv/$(STAMP)
+	for name in room corridor; do \
+		.venv/bin/caql world $$name --out worlds/$$name.sdf; \
+		.venv/bin/caql world $$name --classic --out worlds/$$name.world; \
+	done
+
 programs:
 	@hash chromium ip nft Xvfb 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
 		'apt-get update && apt-get install -y chromium iproute2 nftables xvfb'
@@ -48,10 +55,11 @@ $(ENVS)/rattler/installed:
 	$(@D)/bin/pip install --quiet py-rattler
 	touch $@
 
-$(ENVS)/gazebo/activate: | $(ENVS)/rattler/installed
-	$(ENVS)/rattler/bin/python tools/conda_env.py $(@D) python=3.11 gz-sim=10 gz-transport-python gz-msgs-python
+$(ENVS)/gazebo/$(STAMP): | $(ENVS)/rattler/installed
+	$(CONDA_ENV) $(@D) $$(grep -v '^#' tools/gazebo.txt)
+	touch $@
 
-$(ENVS)/dev/$(STAMP): $(ENVS)/gazebo/activate
+$(ENVS)/dev/$(STAMP): | $(ENVS)/gazebo/$(STAMP)
 	$(ENVS)/gazebo/bin/python -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet --editable '.[ros,pettingzoo,dev]'
 	touch $@

@@ -64,7 +64,7 @@ def scenario_figure(scenario: Scenario) -> Figure:
         for number, spot in enumerate(robot.stations or [robot.goal], 1):
             axes.add_patch(goal_square(scenario, index, np.array(spot)))
             if robot.stations:
-                axes.text(*spot, str(number), ha="center", va="center", fontsize=8, zorder=7)
+                axes.text(spot[0], spot[1], str(number), ha="center", va="center", fontsize=8, zorder=7)
         label = f"{robot.name} ({robot.model.name})"
         handles.append(Line2D([], [], marker="o", linestyle="", color=colour, label=plain(label)))
     axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)
