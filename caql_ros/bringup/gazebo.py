@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 from functools import cache
+from pathlib import Path
 
 import yaml
 
@@ -53,7 +54,7 @@ def processes(settings: Settings) -> list[Process]:
         world.write_text(world_sdf(settings.scenario, speed=settings.speed), encoding="utf-8")
         run = [] if is_stepped(settings.speed) else ["-r"]
         server = [Process("gazebo", ["gz", "sim", "-s", *run, str(world)]), *_link(settings)]
-        window = Process("gazebo_window", ["gz", "sim", "-g"], OnExit.END)
+        window = Process("gazebo_window", _window_command(), OnExit.END)
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     return [*server, window] if has_display and not settings.headless else server
 
@@ -68,6 +69,14 @@ def _link(settings: Settings) -> list[Process]:
     service = f"{control_service(world_name(settings.scenario))}@ros_gz_interfaces/srv/ControlWorld"
     command = [bridge, service, "--ros-args", "-p", f"config_file:={configuration}"]
     return [Process("bridge", command), node("gazebo.pacing", settings)]
+
+
+def _window_command() -> list[str]:
+    """From Jetty on, `gz sim -g` only starts the window's program, hides its crash, and leaves it behind."""
+    prefix = Path(shutil.which("gz") or "").absolute().parents[1]
+    inside = f"libexec/gz/sim{_gazebo_version()}/gz-sim-gui-client"
+    client = [*prefix.glob(inside), *prefix.parent.glob(f"gz_sim_vendor/{inside}")]
+    return [str(client[0])] if client else ["gz", "sim", "-g"]
 
 
 def _bridge() -> str | None:

@@ -16,7 +16,7 @@ from caql_ros.gazebo.chassis import Chassis
 from caql_ros.gazebo.topics import gazebo_topic
 from caql_ros.world.scenario import Scenario
 
-CAMERA_PITCH = 1.05
+CAMERA_PITCH = 1.2
 
 
 def world_name(scenario: Scenario) -> str:
@@ -40,8 +40,8 @@ def world_sdf(scenario: Scenario, classic: bool = False, speed: float = 1.0) -> 
     floor = scenario.floor
     low, high = floor.boxes[:, :2].min(axis=0), floor.boxes[:, 2:].max(axis=0)
     middle, size = (low + high) / 2, high - low
-    distance = max(0.7 * size[0], 0.9 * size[1])
-    camera = floor.to_map(middle - [0, distance * math.cos(CAMERA_PITCH) + 0.08 * size[1]])
+    distance = max(0.62 * size[0], 0.75 * size[1])
+    camera = floor.to_map(middle - [0, distance * math.cos(CAMERA_PITCH) + 0.1 * size[1]])
     return templates.get_template("classic.sdf.j2" if classic else "gazebo.sdf.j2").render(
         scenario=scenario,
         name=world_name(scenario),
