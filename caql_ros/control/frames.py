@@ -1,0 +1,24 @@
+"""Poses as rigid motions of the plane."""
+
+import math
+
+from caql_ros.control.messages import Pose
+from caql_ros.control.unicycle import relative, wrap
+
+ORIGIN: Pose = (0.0, 0.0, 0.0)
+
+
+def compose(frame: Pose, pose: Pose) -> Pose:
+    """`pose`, which is given in `frame`, in the frame that `frame` is given in. It undoes `relative`."""
+    cos, sin = math.cos(frame[2]), math.sin(frame[2])
+    return frame[0] + cos * pose[0] - sin * pose[1], frame[1] + sin * pose[0] + cos * pose[1], wrap(frame[2] + pose[2])
+
+
+def frame_that_puts(pose: Pose, at: Pose) -> Pose:
+    """The frame for which `compose(frame, pose)` is `at`."""
+    return compose(at, relative(ORIGIN, pose))
+
+
+def describe(pose: Pose) -> str:
+    """A pose, for a person."""
+    return f"({pose[0]:.2f}, {pose[1]:.2f}) facing {round(math.degrees(pose[2]))}°"

@@ -1,0 +1,63 @@
+"""Dead reckoning from the commands sent, and the delay with which readings follow them."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+
+import numpy as np
+
+from caql_ros.control.frames import ORIGIN
+from caql_ros.control.messages import STOP, TICK, Command, Pose
+from caql_ros.control.unicycle import advance
+
+DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
+KEPT = 100  # Changes of command; seconds more than the longest delay.
+
+
+class Reckoning:
+    """Where a base that did exactly as it was told would be, at any recent time."""
+
+    def __init__(self) -> None:
+        self.delay = 0.0
+        self.driven = 0.0  # Metres, in all.
+        self._times: list[float] = []
+        self._knots: list[tuple[Pose, Command]] = []
+        self._turned_at = self._fitted_at = -math.inf
+        self._offsets = np.zeros(len(DELAYS), complex)
+        self._misfits = np.zeros(len(DELAYS))
+
+    def command(self, now: float, command: Command) -> None:
+        """Note what the base was just sent."""
+        if self._times:
+            self.driven += abs(self._knots[-1][1][0]) * (now - self._times[-1])
+        if abs(command[1]) > 0.3:
+            self._turned_at = now
+        self._knots.append((self.at(now), command))
+        self._times.append(now)
+        del self._times[:-KEPT], self._knots[:-KEPT]
+
+    def at(self, time: float) -> Pose:
+        """The reckoned pose, in a frame of its own."""
+        if not self._times:
+            return ORIGIN
+        index = bisect_right(self._times, time) - 1
+        pose, command = self._knots[index] if index >= 0 else (self._knots[0][0], STOP)
+        return advance(pose, command, time - self._times[index])
+
+    def turned_within(self, now: float, seconds: float) -> bool:
+        """Whether the base was told to turn, rather than to hold a line, in the last `seconds`."""
+        return now - self._turned_at < seconds
+
+    def fit_delay(self, now: float, heading: float) -> None:
+        """Refine `delay`: at the right one, the heading read and the heading reckoned keep a steady offset."""
+        if now - self._fitted_at < 0.9 * TICK or not self.turned_within(now, 0.5):
+            return
+        offsets = np.exp(1j * (heading - np.array([self.at(now - delay)[2] for delay in DELAYS])))
+        if now - self._fitted_at > 0.5:
+            self._offsets = offsets
+        self._misfits = 0.995 * self._misfits + np.abs(offsets - self._offsets) ** 2
+        self._offsets = 0.8 * self._offsets + 0.2 * offsets
+        self._fitted_at = now
+        # Noise favours no candidate, so the shortest wins until the readings clearly say otherwise.
+        self.delay = float(DELAYS[np.argmin(self._misfits + 0.1 * DELAYS)])

@@ -1,0 +1,65 @@
+"""How one real robot is wired: its `ros:` key in the scenario, with the defaults of its model."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from caql_ros.control.messages import Pose
+from caql_ros.world.scenario import Robot
+
+ODOMETRY_DRIFT = 0.01  # Metres of error for each metre driven. The default budget lets it use up the margin.
+TOPICS = ("cmd_vel", "odom", "mocap", "amcl_pose", "scan", "battery", "tf")
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """The keys of `config/schema/ros_robot.yaml`, resolved. Topics are absolute, and empty where turned off."""
+
+    localization: str
+    cmd_vel: str
+    odom: str
+    odometry_budget: float
+    mocap: str
+    amcl_pose: str
+    scan: str
+    scan_mount: Pose
+    battery: str
+    odom_frame: str
+    base_frame: str
+    tf: str
+    scan_required: bool  # Otherwise a scan is used from the moment that one is published.
+    battery_in_percent: bool
+    cmd_vel_type: str = "auto"
+    mocap_up: str = "z"
+    mocap_origin: Pose = (0.0, 0.0, 0.0)
+    scan_sees_walls: bool = True
+    battery_low: float = 0.15
+
+
+def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
+    """A robot's wiring. `localization`, from the command line, overrides the scenario's."""
+    name, turtlebot3 = robot.name, robot.model.name in ("burger", "waffle_pi")
+    mount = (-0.04, 0.0, math.pi / 2) if robot.model.name == "turtlebot4" else (robot.model.body_x, 0.0, 0.0)
+    keys: dict[str, Any] = {
+        "localization": "mocap" if "mocap" in robot.ros else "odom",
+        "cmd_vel": "cmd_vel",
+        "odom": "odom",
+        "odometry_budget": robot.margin / ODOMETRY_DRIFT,
+        "mocap": f"/vrpn_mocap/{name}/pose",
+        "amcl_pose": "amcl_pose",
+        "scan": "scan",
+        "scan_mount": mount,
+        "battery": "battery_state",
+        # A TurtleBot3 prefixes its frames and shares /tf. Others keep plain frames, on a tf topic of their own.
+        "odom_frame": f"{name}/odom" if turtlebot3 else "odom",
+        "base_frame": f"{name}/base_footprint" if turtlebot3 else "base_link",
+        "tf": "/tf" if turtlebot3 else "tf",
+    }
+    keys |= {key: value for key, value in robot.ros.items() if not (key in TOPICS and value is True)}
+    keys["localization"] = localization or keys["localization"]
+    for key in TOPICS:
+        topic = keys[key] or ""
+        keys[key] = f"/{name}/{topic}" if topic and not topic.startswith("/") else topic
+    return Wiring(**keys, scan_required=bool(robot.ros.get("scan")), battery_in_percent=turtlebot3)

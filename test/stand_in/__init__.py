@@ -1,0 +1,1 @@
+"""Stand-ins for real TurtleBots, and a lab in which tests run the product against them."""
