@@ -18,7 +18,7 @@ TEAMMATE_REACTION = 0.3  # s for which a teammate is taken to keep its velocity 
 
 
 class Guard:
-    """Hears the hub and the agent at any time, and decides once a tick. All times are on the guard's own clock."""
+    """Decides once a tick, on its own clock. What it hears between two ticks counts as being as old as the first."""
 
     def __init__(self, scenario: Scenario, index: int) -> None:
         self.scenario, self.index = scenario, index
@@ -31,16 +31,16 @@ class Guard:
         self._fault = ""
         self._team = deque([(-math.inf, np.full((len(scenario.robots), 2), np.nan))], maxlen=5)
 
-    def hear_step(self, step: Step, now: float) -> None:
+    def hear_step(self, step: Step) -> None:
         """Take the hub's state. A new arming clears a fault."""
         if self.step and (step.run, step.arming) != (self.step.run, self.step.arming):
             self._fault = ""
-        self.step, self._step_time = step, now
+        self.step, self._step_time = step, self.status.time
 
-    def hear_team(self, positions: np.ndarray, now: float) -> None:
+    def hear_team(self, positions: np.ndarray) -> None:
         """Take every robot's live position, (N, 2) with NaN where one is stale."""
         if len(positions) == len(self.scenario.robots):
-            self._team.append((now, positions))
+            self._team.append((self.status.time, positions))
 
     def hear_command(self, command: Command, answers: float) -> None:
         """Take the agent's answer to the status of time `answers`, so that a late command is as stale as it is."""

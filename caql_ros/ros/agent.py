@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
+from std_msgs.msg import String
 
 from caql_ros.control.controller import Move, plan_line
 from caql_ros.control.messages import DRIVING, ENDED, STOP, Command, Pose, Report, Status, Step
@@ -39,6 +40,7 @@ class AgentNode(RunNode):
     def close(self) -> None:
         """Keep what has been learned."""
         if self._study:
+            self.read_inbox()  # The last step's outcome may be waiting.
             self._study.close()
 
     def _load(self) -> None:
@@ -47,12 +49,13 @@ class AgentNode(RunNode):
             self._study = Study(self.settings, self._robot.name, self.get_logger().error)
             if self._study.source != self.settings.policy_file:
                 self.get_logger().info(f"{self._robot.name} resumes from {self._study.source}")
-            protocol.listen(self, protocol.STEP, Step, self._hear_step)
+            hear_step = protocol.decoder(self, protocol.STEP, Step, self._hear_step)
+            self.subscribe_quietly(String, protocol.STEP, hear_step, protocol.LATEST)
             protocol.listen(self, protocol.STATUS, Status, self._answer)
 
     def _hear_step(self, step: Step) -> None:
         assert self._study
-        if step.scenario != self.scenario.digest:
+        if step.scenario != self.scenario.digest or not step.poses:
             return
         known, self._step = self._step, step
         if known is None or (step.run, step.step) != (known.run, known.step):
@@ -62,6 +65,7 @@ class AgentNode(RunNode):
             self._study.save()
 
     def _answer(self, status: Status) -> None:
+        self.read_inbox()
         self._raw.twist.linear.x, self._raw.twist.angular.z = map(float, self._drive(status))
         self._raw.header.stamp = protocol.stamp(status.time)
         self._commands.publish(self._raw)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from geometry_msgs.msg import PoseArray, TwistStamped
 from nav_msgs.msg import Odometry
+from std_msgs.msg import String
 
 from caql_ros.control.guard import Guard
 from caql_ros.control.messages import STOP, TICK, Command, Senses, Step
@@ -39,9 +40,10 @@ class GuardNode(RunNode):
             self._base = RealBase(self, index)
             self._drive, self._send = self._base.drive, self._base.send
             self.create_timer(TICK, self._sense)
-        protocol.listen(self, protocol.STEP, Step, lambda step: self._guard.hear_step(step, self._now()))
-        self.create_subscription(PoseArray, protocol.POSES, self._hear_team, protocol.LATEST)
-        self.create_subscription(TwistStamped, protocol.RAW, self._hear_command, protocol.LATEST)
+        hear_step = protocol.decoder(self, protocol.STEP, Step, self._guard.hear_step)
+        self.subscribe_quietly(String, protocol.STEP, hear_step, protocol.LATEST)
+        self.subscribe_quietly(PoseArray, protocol.POSES, self._hear_team, protocol.LATEST)
+        self.subscribe_quietly(TwistStamped, protocol.RAW, self._hear_command, protocol.LATEST)
 
     def close(self) -> None:
         """Leave the base at rest: it has no timeout of its own."""
@@ -50,11 +52,8 @@ class GuardNode(RunNode):
             time.sleep(0.02)
         self._drive.flush()
 
-    def _now(self) -> float:
-        return self._guard.status.time if self.settings.simulated else time.monotonic()
-
     def _hear_team(self, team: PoseArray) -> None:
-        self._guard.hear_team(np.array([(pose.position.x, pose.position.y) for pose in team.poses]), self._now())
+        self._guard.hear_team(np.array([(pose.position.x, pose.position.y) for pose in team.poses]))
 
     def _hear_command(self, raw: TwistStamped) -> None:
         self._guard.hear_command((raw.twist.linear.x, raw.twist.angular.z), protocol.seconds(raw.header.stamp))
@@ -65,15 +64,17 @@ class GuardNode(RunNode):
         self._tell(status)
 
     def _sense(self) -> None:
-        guard, now = self._guard, self._now()
+        self.read_inbox()
+        guard, now = self._guard, time.monotonic()
         self._tick(now, self._base.sense(now, guard.step, guard.positions()))
 
     def _hear_simulator(self, odometry: Odometry) -> None:
         now = protocol.seconds(odometry.header.stamp)
-        if now < self._now():
+        if now < self._guard.status.time:
             raise RunError("the simulation's time went backwards. Start a new run instead of resetting the world.")
-        if now > self._now() or self._ticked_at is None:
+        if now > self._guard.status.time or self._ticked_at is None:
             self._ticked_at = time.monotonic()
+            self.read_inbox()
             self._tick(now, Senses(protocol.planar(odometry.pose.pose)))
 
     def _watch_simulator(self) -> None:

@@ -7,6 +7,7 @@ import time
 from functools import partial
 
 from geometry_msgs.msg import Pose, PoseArray, PoseStamped
+from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from caql_ros.control.messages import FAILED, STOPPED, TICK, Report, Status
@@ -40,8 +41,9 @@ class Hub(RunNode):
         for k, name in enumerate(self.scenario.names):
             of_robot = partial(protocol.topic, name)
             protocol.listen(self, of_robot(protocol.STATUS), Status, partial(self._hear_status, k))
-            protocol.listen(self, of_robot(protocol.REPORT), Report, partial(self._steps.hear_report, k))
-            self.create_subscription(PoseStamped, of_robot(protocol.GOAL), partial(self._retarget, k), 10)
+            hear_report = protocol.decoder(self, of_robot(protocol.REPORT), Report, partial(self._steps.hear_report, k))
+            self.subscribe_quietly(String, of_robot(protocol.REPORT), hear_report, protocol.LATEST)
+            self.subscribe_quietly(PoseStamped, of_robot(protocol.GOAL), partial(self._retarget, k), protocol.REQUESTS)
             self.create_service(SetBool, of_robot(protocol.DROP), partial(self._drop, k))
         self._progress = Progress(self.scenario, settings.laps, self.get_logger().info)
         self._diagnostics = Diagnostics(self)
@@ -71,7 +73,10 @@ class Hub(RunNode):
 
     def _tick(self) -> None:
         steps, now = self._steps, self._now()
+        if self.settings.simulated and not steps.step.arming and not self.count_publishers(protocol.MARKERS):
+            return  # The monitor must see the first move.
         stood_still, self._ticked = now == self._ticked, now
+        self.read_inbox()
         steps.tick(now)
         step = steps.step
         news = step.revision != self._told_revision or not steps.roster.all_know(step)

@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import rclpy
+from rclpy.callback_groups import CallbackGroup
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -16,14 +21,39 @@ from rclpy.signals import SignalHandlerOptions
 from caql_ros.ros.settings import Settings
 
 
+class _Unwatched(CallbackGroup):
+    """Entities that the executor leaves out of its wait set, which it builds anew for every message."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
 class RunNode(Node):
     """A node of a run. Set `finished` to end the process, or raise `RunError` to fail the run."""
 
     def __init__(self, name: str, settings: Settings, robot: str | None = None) -> None:
+        self._unwatched = _Unwatched()
+        self._inbox: list[Subscription] = []
         super().__init__(name, namespace=robot or "team", start_parameter_services=False)
         self.settings = settings
         self.scenario = settings.scenario
         self.finished = False
+
+    def create_publisher(self, *args: Any, **kwargs: Any) -> Publisher:
+        """As rclpy's, without waiting on the publisher's QoS events."""
+        return super().create_publisher(*args, **{**kwargs, "callback_group": self._unwatched})
+
+    def subscribe_quietly(self, kind: type, name: str, callback: Callable[[Any], None], qos: QoSProfile) -> None:
+        """Subscribe to a topic that matters only at a tick. It wakes nothing: `callback` runs in `read_inbox`."""
+        self._inbox.append(self.create_subscription(kind, name, callback, qos, callback_group=self._unwatched))
+
+    def read_inbox(self) -> None:
+        """Deliver the next message of each quiet subscription that has one."""
+        for subscription in self._inbox:
+            with subscription.handle:
+                taken = subscription.handle.take_message(subscription.msg_type, False)
+            if taken:
+                subscription.callback(taken[0])
 
     def close(self) -> None:
         """The node's last act, however it ends. It can still publish."""
@@ -43,10 +73,12 @@ def run_node(kind: type[RunNode]) -> None:
         node = kind(settings, *robot)  # type: ignore[arg-type]
         cleanup.callback(node.destroy_node)
         cleanup.callback(node.close)
+        node.create_timer(0.1, lambda: None)  # Wakes the loop for a signal, more cheaply than a timeout on each spin.
         executor = SingleThreadedExecutor()
+        cleanup.callback(executor.shutdown)
         executor.add_node(node)
         while not (signals or node.finished):
-            executor.spin_once(timeout_sec=0.1)
+            executor.spin_once()
 
 
 @contextmanager

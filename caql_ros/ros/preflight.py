@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from caql_ros.errors import RunError
 from caql_ros.ros import protocol
+from caql_ros.ros.drive import subscribed_kinds
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings
 
@@ -23,8 +24,7 @@ class Preflight(RunNode):
         found = [f"{what} (on {name})" for name, what in self._ours.items() if self.count_publishers(name)]
         for robot in self._bases:
             odom, commands = protocol.topic(robot, protocol.ODOM), protocol.topic(robot, protocol.CMD_VEL)
-            listeners = [info.node_name for info in self.get_subscriptions_info_by_topic(commands)]
-            if self.count_publishers(odom) or any(not name.startswith(("_ros2cli", "rosbag2")) for name in listeners):
+            if self.count_publishers(odom) or subscribed_kinds(self, commands):
                 found.append(f"a base (on {odom} or {commands})")
         if found:
             raise RunError(

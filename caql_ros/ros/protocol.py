@@ -34,6 +34,7 @@ DROP = "drop"
 # LATEST hears any publisher, and never delivers a backlog after a cut. RELIABLE reaches any subscriber.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=1)
+REQUESTS = QoSProfile(depth=10)  # Of GOAL, which is sent once.
 EVERY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # Of STEP, for those who must miss none.
 
 Message = TypeVar("Message")
@@ -53,7 +54,14 @@ def sender(node: Node, name: str, qos: QoSProfile = RELIABLE) -> Callable[[Any],
 def listen(
     node: Node, name: str, kind: type[Message], callback: Callable[[Message], None], qos: QoSProfile = LATEST
 ) -> None:
-    """Call `callback` with each message of this `kind` on the topic `name`. Anything else there is logged."""
+    """Call `callback` with each message of this `kind` on the topic `name`."""
+    node.create_subscription(String, name, decoder(node, name, kind, callback), qos)
+
+
+def decoder(
+    node: Node, name: str, kind: type[Message], callback: Callable[[Message], None]
+) -> Callable[[String], None]:
+    """A subscription's callback that passes on the messages of this `kind`, and logs anything else."""
 
     def receive(text: String) -> None:
         try:
@@ -69,7 +77,7 @@ def listen(
         else:
             callback(message)
 
-    node.create_subscription(String, name, receive, qos)
+    return receive
 
 
 def seconds(time: Time) -> float:

@@ -36,7 +36,7 @@ class Simulator(RunNode):
             publisher = self.create_publisher(Odometry, protocol.topic(name, protocol.ODOM), protocol.RELIABLE)
             self._odometry.append((publisher, message))
             commands = protocol.topic(name, protocol.CMD_VEL)
-            self.create_subscription(Twist, commands, partial(self._hear_command, k), protocol.RELIABLE)
+            self.subscribe_quietly(Twist, commands, partial(self._hear_command, k), protocol.RELIABLE)
         self._pacer = Pacer(self, self._advance)
         self.create_timer(REPEAT, self._repeat)
         if settings.speed:
@@ -54,6 +54,7 @@ class Simulator(RunNode):
             return
         self._due = not self.settings.speed
         self._ticks += 1
+        self.read_inbox()
         for k, robot in enumerate(self.scenario.robots):
             self._velocities[k] = accelerate(self._velocities[k], self._commands[k], robot.model, TICK)
             self._poses[k] = advance(self._poses[k], self._velocities[k], TICK)

@@ -14,8 +14,10 @@ from caql_ros.control.messages import Step
 from caql_ros.control.tuning import Tuning
 from caql_ros.errors import RunError
 from caql_ros.ros.settings import Settings
-from caql_ros.team.policy_file import load_team, save_team
+from caql_ros.team.policy_file import load_team, pack_team, write_policy
 from caql_ros.world.steps import Steps
+
+MOVED = 0.03  # m. A dropped robot's pose may wander by this much without a new plan.
 
 
 class Study:
@@ -39,10 +41,12 @@ class Study:
         """Learn from the step that has just ended, and aim at the new one's goals."""
         if step.last:
             self._observe(step, step.last)
-        if (step.goals, step.active) != self._aimed_at:
-            self._aimed_at = step.goals, step.active
-            self._aiming = self._solver.submit(self._agent.learner.aim, np.array(step.goals), np.array(step.active))
-        if _finished(self._refitting) and self._unsaved and self._agent.learner.due:
+        self._agent.use(step.coordinator)
+        goals, active = np.where(np.c_[step.active], step.goals, np.array(step.poses)[:, :2]), np.array(step.active)
+        if self._aimed_at is None or step.active != self._aimed_at[1] or abs(goals - self._aimed_at[0]).max() > MOVED:
+            self._aimed_at = goals, step.active
+            self._aiming = self._solver.submit(self._agent.learner.aim, goals, active)
+        if _finished(self._refitting) and self._learning(step) and self._agent.learner.due:
             self._refitting = self._solver.submit(self._agent.learner.refit)
         if time.monotonic() - self._saved_at >= Tuning(**self._settings.scenario.ros).checkpoint_every:
             self.save()
@@ -58,7 +62,7 @@ class Study:
         """Start a checkpoint, unless there is nothing new or one is being written."""
         if self._unsaved and _finished(self._writing):
             self._unsaved, self._saved_at = False, time.monotonic()
-            self._writing = self._writer.submit(self._write)
+            self._writing = self._writer.submit(self._write, pack_team(self._team))
 
     def close(self) -> None:
         """Write the last checkpoint. Raises `RunError` if any could not be written."""
@@ -68,16 +72,21 @@ class Study:
         if self.problem:
             raise RunError(f"{self._settings.scenario.names[self._index]}: {self.problem}")
 
+    def _learning(self, step: Step) -> bool:
+        return self._settings.learn and step.learn
+
     def _observe(self, step: Step, last: dict[str, Any]) -> None:
-        learn = self._settings.learn and step.learn
         before, after = (np.array([poses])[..., :2] for poses in (last["before"], step.poses))
         moves, cut, plays = (np.array([last[key]]) for key in ("moves", "cut", "plays"))
-        self._agent.observe(Steps(before, moves, after, cut, plays), learn=learn)
-        self._unsaved |= learn
+        if self._learning(step):
+            self._agent.observe(Steps(before, moves, after, cut, plays))
+            self._unsaved = True
+        else:
+            self._agent.remember(before, plays)
 
-    def _write(self) -> None:
+    def _write(self, arrays: dict[str, np.ndarray]) -> None:
         try:
-            save_team(self._team, self._checkpoint)
+            write_policy(arrays, self._checkpoint)
         except OSError as error:
             self._unsaved = True
             self.problem = f"the checkpoint {self._checkpoint} could not be written: {error.strerror}"

@@ -22,9 +22,9 @@ STEP = Step("run", SCENARIO.digest, ["a", "b"], [], [True, True], phase=DRIVING,
 def tick(guard, now=0.0, pose=MIDDLE, other=(2.5, 2.5), step=STEP, command=AHEAD, **senses):
     """One tick, before which the guard hears everything that is not None."""
     if step:
-        guard.hear_step(step, now)
+        guard.hear_step(step)
     if other is not None:
-        guard.hear_team(np.roll([(pose or MIDDLE)[:2], other[:2]], guard.index, axis=0), now)
+        guard.hear_team(np.roll([(pose or MIDDLE)[:2], other[:2]], guard.index, axis=0))
     if command:
         guard.hear_command(command, guard.status.time)
     return guard.tick(now, Senses(pose, **senses))
@@ -61,7 +61,7 @@ def test_it_stops_at_once_and_does_not_call_that_a_cut(guard, change):
 @pytest.mark.parametrize(("silent", "limit"), [("command", 0.35), ("other", 0.35), ("step", 1.55)])
 def test_it_stops_on_silence_and_goes_on_afterwards(guard, silent, limit):
     stopped = next(n * TICK for n in range(1, 99) if tick(guard, n * TICK, **{silent: None}).command == STOP)
-    assert 0.25 < stopped <= limit + 1e-9
+    assert 0.2 < stopped <= limit + 1e-9
     assert tick(guard, stopped + TICK).command == AHEAD
 
 
@@ -85,9 +85,8 @@ def test_a_fault_lasts_until_the_next_arming(guard):
 
 def test_a_dropped_robot_is_an_obstacle_where_it_was_last_seen(guard):
     step = replace(STEP, active=[True, False], poses=[MIDDLE, (1.82, 1.5, 0.0)])
-    assert tick(guard, 1.0, other=(math.nan, math.nan), step=step, command=None).command == STOP
-    assert tick(guard, 1.05, other=(math.nan, math.nan), step=step).stop == "b"
-    assert tick(guard, 1.1, (1.5, 1.5, math.pi), (math.nan, math.nan), step).command == AHEAD
+    assert tick(guard, TICK, other=(math.nan, math.nan), step=step).stop == "b"
+    assert tick(guard, 2 * TICK, (1.5, 1.5, math.pi), (math.nan, math.nan), step).command == AHEAD
 
 
 @pytest.mark.parametrize(("heading", "stop"), [(math.pi, "wall"), (0.0, ""), (math.pi / 2, "")])
