@@ -14,6 +14,7 @@ from caql_ros.bringup import amcl, gazebo, rviz
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.errors import InputError
+from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
 from caql_ros.world.scenario_file import load_scenario
 
@@ -27,6 +28,8 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
         backend = next(name for name in SIMULATORS if name == "builtin" or gazebo.installed(name))
     elif backend in ("gazebo", "classic") and not gazebo.installed(backend):
         raise InputError(gazebo.missing(backend))
+    if settings.record:
+        check_free(settings.record)
     settings = _with_folder(replace(settings, backend=backend))
     processes = [node("ros.hub", settings), node("ros.monitor", settings, on_exit=OnExit.END)]
     if settings.simulated:

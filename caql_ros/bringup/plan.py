@@ -54,7 +54,7 @@ class Plan:
             if rule is OnExit.CONTINUE and status == 0:
                 return [waiting for waiting in self.processes if waiting.after == process.name]
         expected = self.over or (rule is OnExit.END and status == 0)
-        if not expected or (status > 0 and any(self.folder.glob(f"*{ERROR}"))):
+        if not expected or (status in (1, 2) and process.ours):
             how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             self._failures.append((status, f"{process.name} {how}"))
         self.over = True

@@ -28,6 +28,7 @@ class Process:
     on_exit: OnExit = OnExit.FAIL
     environment: dict[str, str] = field(default_factory=dict)
     after: str | None = None  # A process that must have ended well before this one starts.
+    ours: bool = False  # Whether its exit status still tells of a failure once it has been told to end.
 
     @property
     def argv(self) -> list[str]:
@@ -39,4 +40,4 @@ def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnE
     """The process of one of our nodes, such as `ros.guard`, whose module calls `run_node`."""
     robots = [robot] if robot else []
     command = [sys.executable, "-m", f"caql_ros.{module}", str(settings.folder), *robots]
-    return Process("_".join([*robots, module.rpartition(".")[2]]), command, on_exit)
+    return Process("_".join([*robots, module.rpartition(".")[2]]), command, on_exit, ours=True)
