@@ -10,8 +10,9 @@ from caql_ros.control.reckoning import Reckoning
 from caql_ros.control.unicycle import relative, wrap
 
 WARM_UP = 8  # Readings, before the noise is known.
+FROZEN = 4  # Repeats of one reading that show a source to have no noise.
 JUMP = (0.2, 1.2)  # Metres and radians between a reading and its prediction.
-MEMORY = (1.5, 0.3)  # Motion is compared with the commands over these seconds, or metres while driving on.
+MEMORY = (0.3, 3.0, 1.5)  # Motion is compared with the commands over these metres or radians, or seconds at rest.
 SLIP = 0.65  # The share of the commanded motion by which the real one may differ,
 SLACK = (0.03, 0.5)  # with these metres and radians on top.
 
@@ -59,7 +60,10 @@ class Tracker:
 
     def read(self, now: float, reading: Pose) -> None:
         """Take in a finite reading."""
-        if not self._count:
+        self._repeats = self._repeats + 1 if reading == self._reading else 0
+        # A source that has lost its robot may repeat its last reading. Smoothing that would hide it for seconds.
+        if not self._count or (self._repeats == FROZEN and self.noise > 0.005):
+            self.noise = 0.0
             self.restart(now, reading)
         self.reckoning.fit_delay(now, reading[2])
         reckoned = self.reckoning.at(now - self.reckoning.delay)
@@ -67,14 +71,16 @@ class Tracker:
         miss, miss_turn = complex(reading[0] - x, reading[1] - y), wrap(reading[2] - heading)
         elapsed = min(now - self.heard, 1.0)
         self._count += 1
-        self._gauge_noise(reading, miss, elapsed)
+        if self._repeats < FROZEN:
+            self._gauge_noise(miss, elapsed)
         gain = max(1 / self._count, 1 - math.exp(-elapsed / min(0.04 + 13 * self.noise, 0.4)))
         turn_gain = min(1.0, 2 * gain)
         self.seen = x + gain * miss.real, y + gain * miss.imag, wrap(heading + turn_gain * miss_turn)
 
         told = relative(reckoned, self._reckoned)
         distance = math.hypot(*told[:2])
-        kept = math.exp(-distance / MEMORY[1] if distance > 1e-6 else -elapsed / MEMORY[0])
+        moved = distance / MEMORY[0] + abs(told[2]) / MEMORY[1]  # Fading by time alone would excuse a slow crawl.
+        kept = math.exp(-moved if moved > 1e-9 else -elapsed / MEMORY[2])
         self._off, self._off_turn = kept * self._off + gain * miss, kept * self._off_turn + turn_gain * miss_turn
         self._told, self._told_turn = kept * self._told + distance, kept * self._told_turn + abs(told[2])
         self.heard, self._reckoned, self._reading, self._residual = now, reckoned, reading, (1 - gain) * miss
@@ -96,10 +102,8 @@ class Tracker:
     def _carried_to(self, reckoned: Pose) -> Pose:
         return compose(self.seen, relative(reckoned, self._reckoned))
 
-    def _gauge_noise(self, reading: Pose, miss: complex, elapsed: float) -> None:
-        # A source that has lost its robot may repeat its last reading. Smoothing that would hide it for seconds.
-        self._repeats = self._repeats + 1 if reading == self._reading else 0
+    def _gauge_noise(self, miss: complex, elapsed: float) -> None:
         share = max(1 / self._count, min(elapsed, 0.05) / 2)
         scatter = min(abs(miss - self._residual) / 2, 3 * self.noise + 0.005 if self.ready else math.inf)
         variance = (1 - share) * self.noise**2 + share * scatter**2
-        self.noise = 0.0 if self._repeats >= 4 else math.sqrt(variance)
+        self.noise = math.sqrt(variance)

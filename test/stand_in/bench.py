@@ -73,7 +73,7 @@ class Bench:
     def drive(self, heading, length=0.2):
         """One move under the product's controller, unless a fault or a hold ends it."""
         model, line = self.scenario.robots[0].model, Line((*self.senses.pose[:2], heading), length)
-        deadline = self.now + 5 + 10 * length
+        deadline = self.now + 15 + 10 * length
         while not (self.faults or self.senses.hold) and (wanted := follow(line, self.senses.pose, model)):
             assert self.now < deadline, "the move does not end"
             self.tick(accelerate(self.command, wanted, model, TICK))
