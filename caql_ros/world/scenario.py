@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -117,6 +117,11 @@ class Scenario:
         if name not in self.names:
             raise InputError(f"{self.name}: there is no robot {not_one_of(name, self.names)}")
         return self.names.index(name)
+
+    def with_goals(self, goals: np.ndarray) -> Scenario:
+        """The same scenario with other goals (N, 2)."""
+        robots = tuple(replace(robot, goal=(x, y)) for robot, (x, y) in zip(self.robots, goals.tolist(), strict=True))
+        return replace(self, robots=robots)
 
     def at_goal(self, positions: np.ndarray, goals: np.ndarray | None = None) -> np.ndarray:
         """(..., N): whether each robot is within the tolerance of its goal on both axes."""

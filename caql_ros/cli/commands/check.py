@@ -1,0 +1,33 @@
+"""`caql check`."""
+
+from pathlib import Path
+
+import click
+
+from caql_ros.cli import options
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Draw the scenario in this PNG file.")
+@options.as_json
+def command(scenario: str, out: Path | None, as_json: bool) -> None:
+    """Validate a scenario, draw it, and print the widths that its robots need."""
+    from caql_ros import describe, load_scenario
+
+    loaded = load_scenario(scenario)
+    facts = describe(loaded)
+    lines = [f"{loaded.name} is valid: {facts['free_area']:.1f} m² of free floor, {facts['cells']:,} cells."]
+    if facts["turn"]:
+        lines.append(f"N, S, E and W are turned by {facts['turn']:.1f}° anticlockwise.")
+    for name, motion in facts["motion"].items():
+        line = "{} ({model}): moves of {step[0]:g} to {step[1]:g} m; needs {width_to_drive:.3f} m to drive"
+        line += ", {width_to_pass:.3f} m to pass a teammate." if motion["width_to_pass"] else "."
+        lines.append(line.format(name, **motion))
+    if out:
+        from caql_ros.plots.floor import draw_scenario
+
+        options.protect(out, scenario)
+        draw_scenario(loaded, out)
+        lines.append(f"Drew {out}.")
+    options.show(facts, "\n".join(lines), as_json)

@@ -1,0 +1,32 @@
+"""`caql train`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from caql_ros.cli import options
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The policy file to write.")
+@click.option("--steps", type=click.IntRange(min=0), default=10_000, help="Team steps of experience.")
+@click.option("--learner", help="replay, online, phased or module:Class.  [default: the scenario's, else replay]")
+@options.seed
+@options.as_json
+def command(scenario: str, out: Path, steps: int, learner: str | None, seed: int, as_json: bool) -> None:
+    """Train a team in the step simulator.
+
+    SCENARIO is a built-in name or a file.
+    """
+    from caql_ros import load_scenario, save_team, train
+
+    options.protect(out, scenario)
+    began, loaded = time.perf_counter(), load_scenario(scenario)
+    with options.progress("Training", steps) as advance:
+        team = train(loaded, steps, learner, seed, progress=advance)
+    save_team(team, out)
+    seconds = time.perf_counter() - began
+    result = {"steps": team.steps, "seconds": seconds, "learner": team.learner_name, "out": str(out)}
+    options.show(result, f"Learned {loaded.name} from {team.steps:,} steps in {seconds:.1f} s. Wrote {out}.", as_json)

@@ -1,0 +1,1 @@
+"""Choosing one own move from a game that every robot sees alike, without messages."""

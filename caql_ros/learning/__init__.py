@@ -1,0 +1,1 @@
+"""Partitions of the floor, and learners of the value of joint moves."""

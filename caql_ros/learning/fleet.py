@@ -1,0 +1,79 @@
+"""The values of a team of discs: Q ≈ Σ Q_k + Σ (Q_jk − Q_j − Q_k), from one-robot and two-robot tables."""
+
+from __future__ import annotations
+
+import threading
+
+import numpy as np
+
+from caql_ros.learning.base import Stage
+from caql_ros.learning.joint import JointCosts
+from caql_ros.learning.lookahead import Lookahead
+from caql_ros.learning.motion import driven_moves, kinds
+from caql_ros.learning.solo import SoloModel
+from caql_ros.learning.stalls import Stalls
+from caql_ros.learning.terrain import Terrain
+from caql_ros.world.scenario import Point, Scenario
+from caql_ros.world.steps import Steps
+
+GROUP = 3
+
+
+class Fleet:
+    """Solves a shortest-path problem: a step costs 1 for each robot that is not resting at its goal."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._group = min(scenario.abap.get("group", GROUP), len(scenario.robots))
+        self._terrain, self._parked = Terrain(scenario), ()
+        self._solving = threading.Lock()
+        self.forget_calls()
+
+    def fit(self, steps: Steps, goals: np.ndarray, active: np.ndarray) -> None:
+        """Learn the motion from `steps`. The old tables serve `stage` until the new ones are whole."""
+        with self._solving:
+            self._steps = steps
+            self._solve(goals, active, None)
+
+    def aim(self, goals: np.ndarray, active: np.ndarray) -> None:
+        """Solve for other goals, or for other robots being obstacles."""
+        with self._solving:
+            ahead = self.lookahead
+            if not (np.array_equal(goals, ahead.goals) and np.array_equal(active, ahead.active)):
+                self._solve(goals, active, ahead.models)
+                self._stalls.retarget((goals != ahead.goals).any(1))
+
+    def forget_calls(self) -> None:
+        """Forget any stall."""
+        self._stalls = Stalls()
+        self._asked: set[int] = set()
+        self._positions = np.empty(0)
+
+    def stage(self, positions: np.ndarray, robot: int) -> Stage:
+        """The game between `robot` and its nearest neighbours."""
+        # The robots of one step would each work out the same costs, so in one process that is done once.
+        if robot in self._asked or not np.array_equal(positions, self._positions):
+            self._asked, self._positions = set(), positions.copy()
+            self._costs = self._joint_costs(positions)
+        self._asked.add(robot)
+        gap = np.abs(positions - positions[:, robot, None]).sum(2)
+        gap[:, robot] = -1
+        return self._costs.stage(gap.argsort(1)[:, : self._group])
+
+    def _joint_costs(self, positions: np.ndarray) -> JointCosts:
+        ahead = self.lookahead
+        outlook = ahead(positions)
+        own = outlook.regret + self._stalls.restlessness(outlook, ahead.longest)
+        return JointCosts(own, outlook.delay - self.scenario.rewards.crash * outlook.risk)
+
+    def _solve(self, goals: np.ndarray, active: np.ndarray, models: list[tuple[list[int], SoloModel]] | None) -> None:
+        scenario = self.scenario
+        parked: tuple[tuple[int, Point], ...] = tuple((int(k), tuple(goals[k])) for k in np.flatnonzero(~active))
+        if parked != self._parked:
+            self._terrain, self._parked, models = Terrain(scenario, parked), parked, None
+        cells = self._terrain.cells
+        models = models or [
+            (robots, SoloModel(scenario, robots, cells[robots[0]], driven_moves(scenario, self._steps, robots)))
+            for robots in kinds(scenario)
+        ]
+        self.lookahead = Lookahead(self._terrain, models, goals, active)

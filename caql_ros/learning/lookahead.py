@@ -1,0 +1,144 @@
+"""The costs of the next move, from the robots' exact positions and the tables."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from caql_ros.learning.motion import shorten
+from caql_ros.learning.pairs import MISSING, SLACK
+from caql_ros.learning.solo import SoloModel
+from caql_ros.learning.terrain import Terrain
+from caql_ros.world.clearance import intrusion
+from caql_ros.world.floor import TOUCH, UNIT, WAIT
+
+_LEVELS = np.r_[(np.arange(6) + 0.5) / 6, 0.5, 0.995]  # equally likely lengths, then the typical and the longest
+_FUTILE = 0.01  # metres: a move with less room goes nowhere
+_PAIRS_AT_ONCE = 256
+
+
+class Outlook(NamedTuple):
+    """For E episodes of N robots. Costs are in steps, and places in the floor's frame."""
+
+    remaining: np.ndarray
+    """(E, N): the steps that each robot would need alone; 0 at its goal."""
+    regret: np.ndarray
+    """(E, N, 5): what each move adds to that."""
+    landing: np.ndarray
+    """(E, N, 5, 2): where each move typically ends."""
+    delay: np.ndarray
+    """(E, N, N, 5, 5): what each pair will lose to each other after each joint move."""
+    risk: np.ndarray
+    """(E, N, N, 5, 5): 1 if the joint move may conflict; a little if it leaves no slack."""
+
+
+class Lookahead:
+    """The tables for one motion model and one set of goals. Q is derived from them on demand, and never stored."""
+
+    def __init__(
+        self, terrain: Terrain, models: list[tuple[list[int], SoloModel]], goals: np.ndarray, active: np.ndarray
+    ) -> None:
+        self.terrain, self.models, self.goals, self.active = terrain, models, goals, active
+        self.scenario = scenario = terrain.scenario
+        keys = [(x, y) for x, y in goals.tolist()]
+        self._values = [np.array([model.steps_to(keys[k]) for k in robots]) for robots, model in models]
+        self._shifts = np.empty((len(goals), 4, len(_LEVELS), 2))
+        for robots, model in models:
+            self._shifts[robots] = model.motion.quantiles(_LEVELS)
+        self._lengths = (self._shifts * UNIT[:4, None]).sum(-1)
+        self.longest = float(self._lengths.max())
+        self._j, self._k = np.array(terrain.pairs, np.intp).reshape(-1, 2).T
+        self._apart = scenario.clearances[self._j] + scenario.clearances[self._k]
+        typical = self._lengths[..., -2].mean(1)
+        self._scale = 2 * terrain.pitch / (typical[self._j] + typical[self._k]) * (active[self._j] & active[self._k])
+        tables = [terrain.delays(j, k, keys[j], keys[k]) for j, k in terrain.pairs]
+        self._table = np.concatenate([*tables, np.array([MISSING], np.uint8)])
+        self._table_start = np.cumsum([0, *map(len, tables)])
+
+    def __call__(self, positions: np.ndarray) -> Outlook:
+        """Look one move ahead from positions (E, N, 2) in the map frame."""
+        here, room, remaining, regret = self._alone(positions)
+        count, robots = here.shape[:2]
+        ends = np.empty((count, robots, 5, 2, 2))
+        ends[:] = here[:, :, None, None]
+        ends[:, :, :4] += shorten(self._shifts[:, :, -2:], self._lengths[:, :, -2:], room[..., None])
+        landing, farthest = ends[..., 0, :], ends[..., 1, :]
+
+        delay, risk = np.zeros((2, count, robots, robots, 5, 5), np.float32)
+        gap = np.abs(here[:, self._j] - here[:, self._k]).max(-1, initial=0)
+        episodes, pairs = np.nonzero(gap < self.terrain.reach * self.terrain.pitch)
+        if len(pairs):
+            corners = self._corners(landing)
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            e, pair = episodes[start : start + _PAIRS_AT_ONCE], pairs[start : start + _PAIRS_AT_ONCE]
+            j, k = self._j[pair], self._k[pair]
+            danger = self._risk(farthest[e, j], farthest[e, k], self._apart[pair, None, None])
+            lost = self._delay(corners[e, j], corners[e, k], pair, danger >= 1)
+            for table, values in ((delay, lost), (risk, danger)):
+                table[e, j, k], table[e, k, j] = values, values.swapaxes(1, 2)
+        return Outlook(remaining, regret, landing, delay, risk)
+
+    def best_alone(self, positions: np.ndarray) -> np.ndarray:
+        """(E, N): each robot's best move if it were alone."""
+        return self._alone(positions)[3].argmin(2)
+
+    def _alone(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The positions in the floor's frame, each move's room, and the outlook's `remaining` and `regret`."""
+        scenario = self.scenario
+        here = scenario.floor.to_floor(positions)
+        room = scenario.floor.aligned.reach(here[:, :, None], np.arange(4), scenario.clearances[:, None], self.longest)
+        cost = np.empty((*here.shape[:2], 5))
+        cost[..., :4] = 1 + self._steps_after(here, room) + 2 * (room < _FUTILE)
+        remaining = cost[..., :4].min(2) * ~scenario.at_goal(positions, self.goals)
+        cost[..., WAIT] = remaining + (remaining > 0)
+        regret = cost - remaining[..., None]
+        regret[:, ~self.active] = [1e4, 1e4, 1e4, 1e4, 0]
+        return here, room, remaining, regret
+
+    def _steps_after(self, here: np.ndarray, room: np.ndarray) -> np.ndarray:
+        """(E, N, 4): the expected steps that each robot would need alone, after each move."""
+        steps = np.empty(room.shape)
+        for (robots, model), values in zip(self.models, self._values, strict=True):
+            start = here[:, robots]
+            within = np.minimum(room[:, robots], model.cells.room(start))[..., None]
+            ends = start[:, :, None, None] + shorten(
+                self._shifts[robots, :, :-2], self._lengths[robots, :, :-2], within
+            )
+            away = ~self.scenario.at_goal(self.scenario.floor.to_map(ends), self.goals[robots, None, None])
+            steps[:, robots] = (values[np.arange(len(robots))[:, None, None], model.cells.cell(ends)] * away).mean(-1)
+        return steps
+
+    def _corners(self, landing: np.ndarray) -> np.ndarray:
+        """(E, N, 5, 4, 4): the node, column, row and weight of the four lattice corners round each landing."""
+        corners = np.empty((*landing.shape[:3], 4, 4), np.float32)
+        for robots, _ in self.models:
+            lattice = self.terrain.lattices[robots[0]]
+            nodes, weights = lattice.weights(landing[:, robots])
+            corners[:, robots] = np.concatenate([nodes[..., None], lattice.squares[nodes], weights[..., None]], -1)
+        return corners
+
+    def _delay(self, first: np.ndarray, second: np.ndarray, pair: np.ndarray, stopped: np.ndarray) -> np.ndarray:
+        """(M, 5, 5): the pair tables, blended over the corners. With no entry, or after a conflict, nothing changes."""
+        reach, side = self.terrain.reach, 2 * self.terrain.reach + 1
+        a, b = (corners[..., :3].reshape(-1, 20, 3).astype(np.intp) for corners in (first, second))
+        dx, dy = (b[:, None, :, axis] - a[:, :, None, axis] for axis in (1, 2))
+        middle = self._table_start[pair, None] + a[..., 0] * side**2 + side**2 // 2
+        index = np.where(np.maximum(np.abs(dx), np.abs(dy)) <= reach, middle[..., None] + dx * side + dy, -1)
+        entry = self._table[index]
+        weight = first[..., 3].reshape(-1, 20, 1) * second[..., 3].reshape(-1, 1, 20) * (entry != MISSING)
+        total, lost = (_SUM.T @ part @ _SUM for part in (weight, weight * entry))
+        lost /= total + 1e-12
+        known = total > 1e-6
+        scale = self._scale[pair, None, None] * known[:, WAIT:, WAIT:]
+        return np.where(known & ~stopped, lost, lost[:, WAIT:, WAIT:]) * scale
+
+    @staticmethod
+    def _risk(first: np.ndarray, second: np.ndarray, apart: np.ndarray) -> np.ndarray:
+        """(M, 5, 5), from the two robots' farthest ends (M, 5, 2); waiting ends where they stand."""
+        paths = first[:, WAIT:, None], first[:, :, None], second[:, None, WAIT:], second[:, None]
+        deep, shallow = intrusion(*paths, np.stack([apart, apart + SLACK]))
+        return np.where(deep > TOUCH, 1, np.maximum(shallow, 0) * (0.05 / SLACK))
+
+
+_SUM = np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)

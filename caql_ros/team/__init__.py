@@ -1,0 +1,1 @@
+"""Agents and teams: deciding, training, testing and saving."""

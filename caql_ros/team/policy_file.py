@@ -1,0 +1,73 @@
+"""The policy file: an `.npz` without pickle that holds the scenario and all that a team has learned."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from caql_ros.errors import InputError
+from caql_ros.files import atomic_write
+from caql_ros.team.team import Team
+from caql_ros.world.scenario import Scenario
+
+FORMAT = "caql_ros policy"
+VERSION = 1
+
+
+def save_team(team: Team, path: str | Path) -> None:
+    """Write the team. A failed write leaves an earlier file as it was."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "scenario": team.scenario.to_dict(),
+        "learner": team.learner_name,
+        "steps": team.steps,
+    }
+    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    for agent in team.keepers:
+        arrays[f"{agent.index}/history/states"] = agent.history.states
+        arrays[f"{agent.index}/history/plays"] = agent.history.plays
+        arrays.update({f"{agent.index}/learner/{key}": value for key, value in agent.learner.state().items()})
+    with atomic_write(path) as stream:
+        np.savez(stream, **arrays)  # type: ignore[arg-type]
+
+
+def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap") -> Team:
+    """Read a team. `seed` seeds each agent's own generator."""
+    arrays = _read(path)
+    try:
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError(f"it holds a {header['format']}")
+        if header["version"] > VERSION:
+            raise InputError(f"written in format {header['version']}, by a later caql_ros. Upgrade caql_ros.")
+        team = Team.untrained(Scenario.from_dict(header["scenario"]), header["learner"], seed)
+        for agent in team.keepers:
+            prefix = f"{agent.index}/learner/"
+            agent.learner.restore({k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)})
+            agent.history.record(*(arrays[f"{agent.index}/history/{key}"][::-1] for key in ("states", "plays")))
+        for agent in team.agents:
+            agent.steps = header["steps"]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a policy file ({error}). Make one with `caql train`.") from error
+    for agent in team.agents:
+        agent.use(coordinator)
+    return team
+
+
+def _read(path: str | Path) -> dict[str, np.ndarray]:
+    try:
+        with Path(path).open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
+            return {key: archive[key] for key in archive.files}
+    except OSError as error:
+        raise InputError(f"{path}: the policy file cannot be read: {error.strerror}") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise InputError(
+            f"{path}: cut off, damaged or not a policy file. Copy it again, or make one with `caql train`."
+        ) from error

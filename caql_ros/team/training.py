@@ -1,0 +1,70 @@
+"""Training a team in the step simulator, or from recorded steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from caql_ros.team.team import Team
+from caql_ros.world.scenario import Scenario
+from caql_ros.world.simulator import StepSimulator
+from caql_ros.world.steps import Steps
+
+_REHEARSAL_BATCH = 100
+
+
+def train(
+    scenario: Scenario,
+    steps: int = 10_000,
+    learner: str | None = None,
+    seed: int = 0,
+    experience: Steps | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Team:
+    """A team that has learned from `steps` team steps of its learning policy, or else from `experience`.
+
+    `progress` is told how many steps each batch added.
+    """
+    team = Team.untrained(scenario, learner, seed)
+    simulator = StepSimulator(scenario, np.random.default_rng([seed, 0]))
+    for batch in _explore(team, simulator, steps) if experience is None else [experience]:
+        team.observe(batch)
+        if progress:
+            progress(len(batch.moves))
+    team.refit()
+    if not team.agents[0].learner.interleaved:
+        _rehearse(team)
+    team.forget_calls()
+    return team
+
+
+def _explore(team: Team, simulator: StepSimulator, steps: int) -> Iterator[Steps]:
+    """Drive by the learning policy. An episode that gets home starts again."""
+    learner = team.agents[0].learner
+    positions = simulator.random_starts(min(learner.parallel, steps))
+    while steps > 0:
+        positions = positions[:steps]
+        if learner.interleaved:
+            moves, plays = np.stack([decision[:2] for decision in team.decide(positions, explore=True)], -1)
+        else:
+            moves = plays = np.stack([a.learner.explore(positions, a.index, a.rng) for a in team.agents], 1)
+        outcome = simulator.step(positions, moves)
+        yield Steps(positions, moves, outcome.after, outcome.cut, plays)
+        steps -= len(positions)
+        positions = outcome.after.copy()
+        if outcome.home.any():
+            positions[outcome.home] = simulator.random_starts(int(outcome.home.sum()))
+
+
+def _rehearse(team: Team) -> None:
+    """Replace the history's random moves by virtual plays of ABAP at the same states, now that Q is known."""
+    positions = team.agents[0].history.states[::-1, :, :2]
+    for agent in team.keepers:
+        agent.history.clear()
+    for start in range(0, len(positions), _REHEARSAL_BATCH):
+        batch = positions[start : start + _REHEARSAL_BATCH]
+        team.forget_calls()
+        plays = team.act(batch)
+        for agent in team.keepers:
+            agent.remember(batch, plays)
