@@ -9,7 +9,7 @@ import numpy as np
 
 from caql_ros.control.frames import ORIGIN
 from caql_ros.control.messages import STOP, TICK, Command, Pose
-from caql_ros.control.unicycle import advance
+from caql_ros.control.unicycle import advance, clamp
 
 DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
 KEPT = 100  # Changes of command; seconds more than the longest delay.
@@ -60,4 +60,5 @@ class Reckoning:
         self._offsets = 0.8 * self._offsets + 0.2 * offsets
         self._fitted_at = now
         # Noise favours no candidate, so the shortest wins until the readings clearly say otherwise.
-        self.delay = float(DELAYS[np.argmin(self._misfits + 0.1 * DELAYS)])
+        best = float(DELAYS[np.argmin(self._misfits + 0.1 * DELAYS)])
+        self.delay += clamp(best - self.delay, TICK / 2)  # Slower than time passes, so that the pose never runs back.

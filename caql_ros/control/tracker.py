@@ -10,7 +10,7 @@ from caql_ros.control.reckoning import Reckoning
 from caql_ros.control.unicycle import relative, wrap
 
 WARM_UP = 8  # Readings, before the noise is known.
-FROZEN = 4  # Repeats of one reading that show a source to have no noise.
+FROZEN = 0.6  # Seconds of commanded motion during which the reading has not changed at all.
 JUMP = (0.2, 1.2)  # Metres and radians between a reading and its prediction.
 MEMORY = (0.3, 3.0, 1.5)  # Motion is compared with the commands over these metres or radians, or seconds at rest.
 SLIP = 0.65  # The share of the commanded motion by which the real one may differ,
@@ -31,7 +31,8 @@ class Tracker:
         self._reckoned: Pose = ORIGIN  # The reckoning for that moment.
         self._reading: Pose = ORIGIN
         self._residual = 0j
-        self._count = self._repeats = 0
+        self._count = 0
+        self._frozen = 0.0
         self._off, self._off_turn = 0j, 0.0  # The corrections, and
         self._told, self._told_turn = 0.0, 0.0  # the commanded motion, both fading over MEMORY.
 
@@ -60,10 +61,7 @@ class Tracker:
 
     def read(self, now: float, reading: Pose) -> None:
         """Take in a finite reading."""
-        self._repeats = self._repeats + 1 if reading == self._reading else 0
-        # A source that has lost its robot may repeat its last reading. Smoothing that would hide it for seconds.
-        if not self._count or (self._repeats == FROZEN and self.noise > 0.005):
-            self.noise = 0.0
+        if not self._count:
             self.restart(now, reading)
         self.reckoning.fit_delay(now, reading[2])
         reckoned = self.reckoning.at(now - self.reckoning.delay)
@@ -71,8 +69,7 @@ class Tracker:
         miss, miss_turn = complex(reading[0] - x, reading[1] - y), wrap(reading[2] - heading)
         elapsed = min(now - self.heard, 1.0)
         self._count += 1
-        if self._repeats < FROZEN:
-            self._gauge_noise(miss, elapsed)
+        self._gauge_noise(miss, elapsed)
         gain = max(1 / self._count, 1 - math.exp(-elapsed / min(0.04 + 13 * self.noise, 0.4)))
         turn_gain = min(1.0, 2 * gain)
         self.seen = x + gain * miss.real, y + gain * miss.imag, wrap(heading + turn_gain * miss_turn)
@@ -83,6 +80,9 @@ class Tracker:
         kept = math.exp(-moved if moved > 1e-9 else -elapsed / MEMORY[2])
         self._off, self._off_turn = kept * self._off + gain * miss, kept * self._off_turn + turn_gain * miss_turn
         self._told, self._told_turn = kept * self._told + distance, kept * self._told_turn + abs(told[2])
+        # A source that has lost its robot may repeat its last reading, and smoothing would hide that for seconds.
+        urged = distance > 0.02 * elapsed or abs(told[2]) > 0.1 * elapsed
+        self._frozen = self._frozen + elapsed if urged and reading == self._reading else 0.0
         self.heard, self._reckoned, self._reading, self._residual = now, reckoned, reading, (1 - gain) * miss
         if not self.ready:
             self.forgive()
@@ -91,13 +91,14 @@ class Tracker:
     def contradicted(self) -> bool:
         """Whether the recent motion is not what was commanded: the robot is stuck, pushed, or tracked wrongly."""
         return (
-            abs(self._off) > SLACK[0] + self.noise + SLIP * self._told
+            self._frozen > FROZEN
+            or abs(self._off) > SLACK[0] + self.noise + SLIP * self._told
             or abs(self._off_turn) > SLACK[1] + SLIP * self._told_turn
         )
 
     def forgive(self) -> None:
         """Forget how the motion has differed from the commands so far."""
-        self._off, self._off_turn, self._told, self._told_turn = 0j, 0.0, 0.0, 0.0
+        self._off, self._off_turn, self._told, self._told_turn, self._frozen = 0j, 0.0, 0.0, 0.0, 0.0
 
     def _carried_to(self, reckoned: Pose) -> Pose:
         return compose(self.seen, relative(reckoned, self._reckoned))
