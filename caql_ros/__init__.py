@@ -13,6 +13,9 @@ _HOMES = {
     "train": "team.training",
     "evaluate": "team.evaluation",
     "load_team": "team.policy_file",
+    "load_record": "records.record",
+    "export_csv": "records.tables",
+    "world_sdf": "gazebo.sdf",
     "save_team": "team.policy_file",
 }
 __all__ = list(_HOMES)

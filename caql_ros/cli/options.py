@@ -21,7 +21,7 @@ def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """A progress bar on stderr, and the call that advances it."""
     from rich.console import Console
     from rich.progress import Progress

@@ -22,9 +22,10 @@ class AbapSettings:
     """K: how many of their plays are drawn."""
     history: int = 1000
     radius: float | None = None
-    """Past states farther than this are ignored, and the nearer ones are trusted as the teammates' habit."""
+    """Past states farther than this are ignored."""
     ties: str = "value"
     """`random` is the rule as printed; `value` lets the robot's own Q choose among equal best responses."""
+    similarity: Similarity = squared_distance
 
 
 class Coordinator(Protocol):
@@ -56,8 +57,8 @@ def biased_play(
 class Abap:
     """One robot's ABAP."""
 
-    def __init__(self, settings: AbapSettings, history: History, similarity: Similarity = squared_distance) -> None:
-        self.settings, self.history, self.similarity = settings, history, similarity
+    def __init__(self, settings: AbapSettings, history: History) -> None:
+        self.settings, self.history = settings, history
         self._last = np.empty(0)
 
     def choose(self, game: VirtualGame, states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -67,16 +68,11 @@ class Abap:
                 return rng.integers(game.moves, size=len(states))
             return draw_from(biased_play(game.optimal, *self._sample(game, states, rng)), rng)
         moves = game.greedy
-        rows = np.flatnonzero(self._open(game) & self._moved(states))
+        # The past matters only where more than one own move is part of D. Skipping the rest saves most of the search.
+        rows = np.flatnonzero((game.optimal.any(2).sum(1) > 1) & self._moved(states))
         if len(rows) and len(self.history):
             moves[rows] = self._by_value(game.rows(rows), states[rows], rng, moves[rows])
         return moves
-
-    def _open(self, game: VirtualGame) -> np.ndarray:
-        """Where the past can change the choice. Skipping the rest saves most of the search."""
-        if self.settings.radius is None:
-            return game.optimal.any(2).sum(1) > 1
-        return np.ptp(game.q - game.q[:, :1], axis=2).max(1) > 1e-4
 
     def _moved(self, states: np.ndarray) -> np.ndarray:
         """Whether the team has moved since the last call. A convention that goes nowhere is not followed again."""
@@ -90,9 +86,6 @@ class Abap:
         rows = np.arange(len(own))
         value = game.q.max(2)
         value[rows, greedy] += 1e-9
-        if self.settings.radius is not None:
-            against = (game.q[rows[:, None], :, others] * drawn[..., None]).sum(1)
-            value = np.where(drawn[:, :1], against + 1e-3 * value, value)
         return np.where(biased_play(game.optimal, own, others, drawn), value, -np.inf).argmax(1)
 
     def _sample(
@@ -100,7 +93,7 @@ class Abap:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A K-sample of the plays at the m nearest states (lines 11 and 12), as `biased_play` takes it."""
         settings, history = self.settings, self.history
-        ages, distance = history.nearest(states, game.members, settings.neighbours, self.similarity)
+        ages, distance = history.nearest(states, game.members, settings.neighbours, settings.similarity)
         far = distance > (np.inf if settings.radius is None else settings.radius**2)
         rows = np.arange(len(ages))[:, None]
         picked = (rng.random(ages.shape) + far).argsort(1)[:, : settings.sample]

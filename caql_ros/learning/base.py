@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -37,8 +37,10 @@ class Learner(ABC):
     """True if all robots that see the same steps learn the same, so that one process need keep only one copy."""
     interleaved: ClassVar[bool] = False
     """True if training makes a virtual play at every step (Algorithm 1), and not only after learning."""
-    parallel: ClassVar[int] = 100
+    parallel: int = 100
     """How many episodes training runs side by side."""
+    default_steps: int = 10_000
+    """How long training is, unless the user says."""
 
     def __init__(self, scenario: Scenario, robot: int, rng: np.random.Generator) -> None:
         self.scenario, self.robot, self.rng = scenario, robot, rng
@@ -85,14 +87,19 @@ class Learner(ABC):
         """The inverse of `state`."""
 
 
+def find(name: str, what: str) -> Any:
+    """A user's own `module:name`."""
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"{what} '{name}' cannot be imported: {error}. Put its module on PYTHONPATH.") from error
+
+
 def find_learner(name: str) -> type[Learner]:
     """A built-in learner by its name, or any other as `module:Class`."""
     if name not in LEARNERS and ":" not in name:
         raise InputError(f"unknown learner {not_one_of(name, list(LEARNERS))} Name your own as module:Class.")
-    try:
-        found = resolve_name(LEARNERS.get(name, name))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"learner '{name}' cannot be imported: {error}. Put its module on PYTHONPATH.") from error
+    found = find(LEARNERS.get(name, name), "learner")
     if not (isinstance(found, type) and issubclass(found, Learner)):
         raise InputError(f"learner '{name}' is not a subclass of caql_ros.learning.base.Learner.")
     return found

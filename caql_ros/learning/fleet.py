@@ -17,6 +17,9 @@ from caql_ros.world.scenario import Point, Scenario
 from caql_ros.world.steps import Steps
 
 GROUP = 3
+import os
+
+URGENCY = float(os.environ.get("URG", 1.15))
 
 
 class Fleet:
@@ -25,7 +28,7 @@ class Fleet:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._group = min(scenario.abap.get("group", GROUP), len(scenario.robots))
-        self._terrain, self._parked = Terrain(scenario), ()
+        self._terrain = Terrain(scenario)
         self._solving = threading.Lock()
         self.forget_calls()
 
@@ -64,13 +67,13 @@ class Fleet:
         ahead = self.lookahead
         outlook = ahead(positions)
         own = outlook.regret + self._stalls.restlessness(outlook, ahead.longest)
-        return JointCosts(own, outlook.delay - self.scenario.rewards.crash * outlook.risk)
+        return JointCosts(own, URGENCY * outlook.delay - self.scenario.rewards.crash * outlook.risk)
 
     def _solve(self, goals: np.ndarray, active: np.ndarray, models: list[tuple[list[int], SoloModel]] | None) -> None:
         scenario = self.scenario
         parked: tuple[tuple[int, Point], ...] = tuple((int(k), tuple(goals[k])) for k in np.flatnonzero(~active))
-        if parked != self._parked:
-            self._terrain, self._parked, models = Terrain(scenario, parked), parked, None
+        if parked != self._terrain.parked:
+            self._terrain, models = Terrain(scenario, parked), None
         cells = self._terrain.cells
         models = models or [
             (robots, SoloModel(scenario, robots, cells[robots[0]], driven_moves(scenario, self._steps, robots)))

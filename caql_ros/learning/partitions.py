@@ -65,7 +65,8 @@ class HardPartition:
     def spread(self, count: int) -> np.ndarray:
         """(cells, count², 2): evenly spread points in each cell."""
         ticks = (np.arange(count) + 0.5) / count
-        return self.low[:, None] + self.span[:, None] * np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 2)
+        inside = np.where(self.span[:, None] < 3 * _SLIVER, 0.5, np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 2))
+        return self.low[:, None] + self.span[:, None] * inside
 
 
 class HatPartition(HardPartition):

@@ -24,16 +24,18 @@ class PointPlan:
     The robots move independently, so one sweep is two products: W = r + γ V, Q[a, b] = P[a] W P[b]ᵀ, V = max Q.
     """
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario = scenario
+    def __init__(self, scenario: Scenario, motion: Motion | None = None) -> None:
+        """A `motion` that is given stands in for the learned one, which is how the optimum is computed."""
+        self.scenario, self._motion = scenario, motion
 
     def fit(self, steps: Steps, goals: np.ndarray, active: np.ndarray) -> None:
         """Learn the motion from `steps`, and solve."""
         scenario, partition = self.scenario, point_partition(self.scenario, goals)
         models = {}
         for robots in kinds(scenario):
-            model = _transitions(scenario, robots[0], partition, driven_moves(scenario, steps, robots))
-            models.update(dict.fromkeys(robots, model))
+            seen = driven_moves(scenario, steps, robots)
+            motion = self._motion or Motion.fit(scenario, robots[0], seen, 5000, scenario.learning.get("cell", 0.1))
+            models.update(dict.fromkeys(robots, _transitions(scenario, partition, motion, seen)))
         self._steps, self._goals = steps, goals
         self._table = partition, _solve(scenario, partition, goals, models[0], models[1])
 
@@ -65,9 +67,9 @@ def point_partition(scenario: Scenario, goals: np.ndarray) -> HardPartition:
     return (HatPartition if scenario.learning.get("partition") == "soft" else HardPartition)(scenario.floor, lines)
 
 
-def _transitions(scenario: Scenario, robot: int, partition: HardPartition, seen: Moves) -> sparse.csr_matrix:
+def _transitions(scenario: Scenario, partition: HardPartition, motion: Motion, seen: Moves) -> sparse.csr_matrix:
     """(4 × sets, cells): where each move ends from each set."""
-    shifts = Motion.fit(scenario, robot, seen, 5000, scenario.learning.get("cell", 0.1)).spread(32)
+    shifts = motion.spread(32)
     starts = partition.spread(4).reshape(-1, 2)
     source = partition.matrix(starts).T @ sparse.diags(np.repeat(partition.span.prod(1), 16))
 

@@ -37,7 +37,7 @@ class SoloModel:
             counts = sparse.csr_matrix((np.ones(own.sum()), (source[own], target[own])), (size, size))
             blocks.append(transition_rows(pooled, counts))
         self._model = sparse.vstack(blocks, "csr", np.float32)
-        self._backward = sparse.csr_matrix(sum(blocks).T)
+        self._backward = sparse.csr_matrix(sum(blocks[1:], blocks[0]).T)
 
     def _solve(self, goal: Point) -> np.ndarray:
         """(cells,): the expected steps from a point of each cell that is not yet at the goal, by value iteration."""

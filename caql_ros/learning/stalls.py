@@ -19,7 +19,9 @@ class Stalls:
     """Remembers each episode's last steps. It draws nothing, so robots that saw the same poses agree on it."""
 
     def __init__(self) -> None:
-        self._trail = np.empty((0, 0, 0, 2))
+        self._trail: np.ndarray = np.empty((0, 0, 0, 2))
+        self._best: np.ndarray = np.empty((0, 0))
+        self._idle: np.ndarray = np.empty((0, 0), int)
 
     def restlessness(self, outlook: Outlook, longest: float) -> np.ndarray:
         """Take in a step. Returns (E, N, 5): a cost, for robots that have stalled, of ending where they have been."""
@@ -31,7 +33,7 @@ class Stalls:
         self._idle = np.where(progress, 0, self._idle + 1)
         self._trail = np.concatenate([here[:, :, None], self._trail[:, :, :-1]], 2)
         cost = np.zeros(outlook.regret.shape)
-        e, k = np.nonzero(self._idle > _PATIENCE)
+        e, k = np.where(self._idle > _PATIENCE)
         if len(e):
             offset = np.abs(outlook.landing[e, k, :, None] - self._trail[e, k, None]).max(-1)
             cost[e, k] = _GAIN * (offset < _SPOT).sum(-1)

@@ -26,7 +26,7 @@ class Terrain:
     """Each robot's cells and lattice, and each pair's graph. `parked` gives the place of robots that are obstacles."""
 
     def __init__(self, scenario: Scenario, parked: tuple[tuple[int, Point], ...] = ()) -> None:
-        self.scenario = scenario
+        self.scenario, self.parked = scenario, parked
         self.pitch = pitch = 2 * cell_width(scenario)
         floor = scenario.floor
         boxes = [

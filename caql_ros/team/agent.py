@@ -12,13 +12,13 @@ from caql_ros.coordination.history import History
 from caql_ros.coordination.virtual_game import VirtualGame
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
-from caql_ros.learning.base import Learner
+from caql_ros.learning.base import Learner, find
 from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
 
 COORDINATORS = ("abap", "central", "uncoordinated")
-HABIT_RADIUS = 0.3
+DISC_RADIUS = 0.3
 
 
 class Decision(NamedTuple):
@@ -33,9 +33,11 @@ class Decision(NamedTuple):
 
 def abap_settings(scenario: Scenario) -> AbapSettings:
     """The scenario's `abap` keys over the defaults, which keep m ≥ K (N + 2) for the N robots of a group."""
-    keys = {"radius": None if scenario.is_points else HABIT_RADIUS, **scenario.abap}
+    keys = {"radius": None if scenario.is_points else DISC_RADIUS, **scenario.abap}
     group = min(keys.pop("group", 3), len(scenario.robots))
     keys.setdefault("neighbours", keys.get("sample", AbapSettings.sample) * (group + 2))
+    if "similarity" in keys:
+        keys["similarity"] = find(keys["similarity"], "abap.similarity")
     return AbapSettings(**keys)
 
 
@@ -58,7 +60,7 @@ class Agent:
         self.coordinator = choices[COORDINATORS.index(coordinator)]
 
     def decide(self, positions: np.ndarray, explore: bool = False) -> Decision:
-        """Choose a move from positions (E, N, 2). With `explore` the learning policy drives, and the play is virtual."""
+        """Choose from positions (E, N, 2). With `explore` the learning policy drives, and the play is virtual."""
         learner = self.learner
         if not learner.active.all():
             positions = np.where(learner.active[:, None], positions, learner.goals)

@@ -103,7 +103,7 @@ def _play(team: Team, world: StepSimulator, begin: np.ndarray, solo: np.ndarray,
     totals = {key: np.zeros(count) for key in ("returns", "crashes", "guard_stops", "suboptimal", "steps")}
     limit = np.maximum(EPISODE_STEPS, 4 * solo)
     positions, paths, cuts = begin.copy(), [begin], []
-    success = scenario.at_goal(positions).all(1) & (not points)
+    success = np.asarray(scenario.at_goal(positions).all(1) & (not points))
     team.forget_calls()
     for step in range(int(limit.max())):
         live = np.flatnonzero((step < limit) & (points | ~success))

@@ -20,6 +20,11 @@ VERSION = 1
 
 def save_team(team: Team, path: str | Path) -> None:
     """Write the team. A failed write leaves an earlier file as it was."""
+    write_policy(pack_team(team), path)
+
+
+def pack_team(team: Team) -> dict[str, np.ndarray]:
+    """A copy of all that the file holds, which another thread can write while the team goes on learning."""
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -27,17 +32,25 @@ def save_team(team: Team, path: str | Path) -> None:
         "learner": team.learner_name,
         "steps": team.steps,
     }
-    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    arrays: dict[str, np.ndarray] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     for agent in team.keepers:
         arrays[f"{agent.index}/history/states"] = agent.history.states
         arrays[f"{agent.index}/history/plays"] = agent.history.plays
         arrays.update({f"{agent.index}/learner/{key}": value for key, value in agent.learner.state().items()})
+    return {key: np.array(value) for key, value in arrays.items()}
+
+
+def write_policy(arrays: dict[str, np.ndarray], path: str | Path) -> None:
+    """Write what `pack_team` gave."""
     with atomic_write(path) as stream:
         np.savez(stream, **arrays)  # type: ignore[arg-type]
 
 
-def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap") -> Team:
-    """Read a team. `seed` seeds each agent's own generator."""
+def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap", scenario: Scenario | None = None) -> Team:
+    """Read a team. `seed` seeds each agent's own generator.
+
+    A `scenario` replaces the file's. It must have the same floor and robots, but may differ in goals and settings.
+    """
     arrays = _read(path)
     try:
         header = json.loads(arrays["header"].tobytes())
@@ -45,7 +58,10 @@ def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap") -> Tea
             raise ValueError(f"it holds a {header['format']}")
         if header["version"] > VERSION:
             raise InputError(f"written in format {header['version']}, by a later caql_ros. Upgrade caql_ros.")
-        team = Team.untrained(Scenario.from_dict(header["scenario"]), header["learner"], seed)
+        trained = Scenario.from_dict(header["scenario"])
+        if scenario and (difference := trained.difference(scenario)):
+            raise InputError(f"trained on {trained.name}, and {scenario.name} has {difference}. Train on it instead.")
+        team = Team.untrained(scenario or trained, header["learner"], seed)
         for agent in team.keepers:
             prefix = f"{agent.index}/learner/"
             agent.learner.restore({k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)})

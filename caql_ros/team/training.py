@@ -16,7 +16,7 @@ _REHEARSAL_BATCH = 100
 
 def train(
     scenario: Scenario,
-    steps: int = 10_000,
+    steps: int | None = None,
     learner: str | None = None,
     seed: int = 0,
     experience: Steps | None = None,
@@ -27,6 +27,7 @@ def train(
     `progress` is told how many steps each batch added.
     """
     team = Team.untrained(scenario, learner, seed)
+    steps = team.agents[0].learner.default_steps if steps is None else steps
     simulator = StepSimulator(scenario, np.random.default_rng([seed, 0]))
     for batch in _explore(team, simulator, steps) if experience is None else [experience]:
         team.observe(batch)

@@ -81,7 +81,8 @@ class FreeSpace:
     def sample(self, region: int, count: int, rng: np.random.Generator) -> np.ndarray:
         """(count, 2) points, uniform over one region."""
         inside = self.regions == region
-        spans = [line[np.flatnonzero(inside.any(1 - axis))[[0, -1]] + [0, 1]] for axis, line in enumerate(self.lines)]
+        ends = [np.flatnonzero(inside.any(1 - axis))[[0, -1]] for axis in (0, 1)]
+        spans = [(line[first], line[last + 1]) for line, (first, last) in zip(self.lines, ends, strict=True)]
         low, high = np.transpose(spans) + np.array([[_SKIN], [-_SKIN]])
         found = np.empty((0, 2))
         while len(found) < count:

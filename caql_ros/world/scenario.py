@@ -118,6 +118,15 @@ class Scenario:
             raise InputError(f"{self.name}: there is no robot {not_one_of(name, self.names)}")
         return self.names.index(name)
 
+    def difference(self, other: Scenario) -> str:
+        """Why experience of this scenario does not hold in `other`; empty if it does."""
+        mine, theirs = (np.r_[s.floor.yaw, s.floor.boxes.ravel()] for s in (self, other))
+        if mine.shape != theirs.shape or not np.allclose(mine, theirs):
+            return "another floor"
+        if [(r.model, r.step, r.margin) for r in self.robots] != [(r.model, r.step, r.margin) for r in other.robots]:
+            return "other robots (in number, model, step or margin)"
+        return ""
+
     def with_goals(self, goals: np.ndarray) -> Scenario:
         """The same scenario with other goals (N, 2)."""
         robots = tuple(replace(robot, goal=(x, y)) for robot, (x, y) in zip(self.robots, goals.tolist(), strict=True))

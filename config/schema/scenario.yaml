@@ -100,4 +100,5 @@ properties:
       history: {type: integer, minimum: 1, maximum: 100000}
       radius: *positive
       group: {type: integer, minimum: 2, maximum: 5}
+      similarity: {type: string, description: "module:function"}
       ties: {enum: [value, random]}

@@ -11,22 +11,28 @@ from caql_ros.cli import options
 @click.command()
 @click.argument("scenario")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The policy file to write.")
-@click.option("--steps", type=click.IntRange(min=0), default=10_000, help="Team steps of experience.")
+@click.option("--steps", type=click.IntRange(min=0), help="Team steps of experience.  [default: 10000 for replay]")
+@click.option("--from", "record", type=click.Path(path_type=Path), help="Learn from this run's record instead.")
 @click.option("--learner", help="replay, online, phased or module:Class.  [default: the scenario's, else replay]")
 @options.seed
 @options.as_json
-def command(scenario: str, out: Path, steps: int, learner: str | None, seed: int, as_json: bool) -> None:
+def command(
+    scenario: str, out: Path, steps: int | None, record: Path | None, learner: str | None, seed: int, as_json: bool
+) -> None:
     """Train a team in the step simulator.
 
     SCENARIO is a built-in name or a file.
     """
-    from caql_ros import load_scenario, save_team, train
+    import caql_ros
 
+    if record and steps is not None:
+        raise click.UsageError("give --steps or --from, not both")
     options.protect(out, scenario)
-    began, loaded = time.perf_counter(), load_scenario(scenario)
+    began, loaded = time.perf_counter(), caql_ros.load_scenario(scenario)
+    experience = record and caql_ros.load_record(record).experience(loaded)
     with options.progress("Training", steps) as advance:
-        team = train(loaded, steps, learner, seed, progress=advance)
-    save_team(team, out)
+        team = caql_ros.train(loaded, steps, learner, seed, experience, advance)
+    caql_ros.save_team(team, out)
     seconds = time.perf_counter() - began
     result = {"steps": team.steps, "seconds": seconds, "learner": team.learner_name, "out": str(out)}
     options.show(result, f"Learned {loaded.name} from {team.steps:,} steps in {seconds:.1f} s. Wrote {out}.", as_json)
