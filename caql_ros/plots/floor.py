@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,6 +18,7 @@ from caql_ros.plots.saving import save_figure
 from caql_ros.world.scenario import Scenario
 
 POINT_RADIUS = 0.02  # Metres, as the paper's points are drawn.
+STOP_MARK: dict[str, Any] = {"linestyle": "", "marker": "x", "color": palette.ALARM, "zorder": 8}
 _CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 
 

@@ -39,6 +39,11 @@ class Record:
         path = self.folder / layout.POLICY
         return path if path.exists() else None
 
+    def require_steps(self) -> None:
+        """Raise an `InputError` if there is nothing to show or to learn from."""
+        if not (len(self.steps["step"]) and len(self.times)):
+            raise InputError(f"{self.folder}: holds no finished step. The run ended before its first.")
+
     def experience(self, scenario: Scenario | None = None) -> Steps:
         """The steps to learn from. They are checked against the `scenario` to be trained, whose goals may differ."""
         if scenario is not None and scenario.names != self.scenario.names:
@@ -46,9 +51,8 @@ class Record:
             raise InputError(f"{self.folder}: records {recorded}, not {wanted}. Train a scenario with the same robots.")
         if scenario is not None and _walls(scenario) != _walls(self.scenario):
             raise InputError(f"{self.folder}: was recorded on another floor than {scenario.name}'s.")
+        self.require_steps()
         steps = self.steps
-        if not len(steps["step"]):
-            raise InputError(f"{self.folder}: holds no finished step to learn from.")
         return Steps(steps["before"][..., :2], steps["moves"], steps["after"][..., :2], steps["cut"], steps["plays"])
 
 

@@ -1,0 +1,47 @@
+"""`caql report`."""
+
+from pathlib import Path
+
+import click
+
+from caql_ros.cli import options
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The page; by default beside FILE.")
+@click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Also write each picture here.")
+@click.option("--robot", "robots", multiple=True, help="Draw this robot's values.  [default: the first four]")
+@click.option(
+    "--place", "places", type=(str, float, float), multiple=True, metavar="NAME X Y", help="Where a teammate stands."
+)
+@click.option("--curve-seeds", type=click.IntRange(min=0), default=1, help="Of a policy's learning curve; 0 for none.")
+@options.seed
+def command(
+    file: Path,
+    out: Path | None,
+    pictures: Path | None,
+    robots: tuple[str, ...],
+    places: tuple[tuple[str, float, float], ...],
+    curve_seeds: int,
+    seed: int,
+) -> None:
+    """Write one offline HTML page about a policy file or a run's record."""
+    from caql_ros.plots.curve import budgets
+    from caql_ros.plots.report import policy_report, run_report
+    from caql_ros.records.record import load_record
+    from caql_ros.team.policy_file import load_team
+
+    out = out or (file / "report.html" if file.is_dir() else file.with_suffix(".html"))
+    options.protect(out, file)
+    held = {name: (x, y) for name, x, y in places}
+    if file.is_dir():
+        page = run_report(load_record(file), robots, held)
+    else:
+        team = load_team(file, seed)
+        with options.progress("Reporting", curve_seeds * len(budgets(team.steps))) as advance:
+            page = policy_report(team, robots, held, seed, curve_seeds, advance)
+    page.write(out)
+    if pictures:
+        page.write_pictures(pictures)
+    click.echo(f"Wrote {out}")

@@ -1,0 +1,92 @@
+"""What the report of a policy, and of a run, says."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from caql_ros.plots.animation import gif
+from caql_ros.plots.curve import curve_figure, learning_curve
+from caql_ros.plots.floor import scenario_figure
+from caql_ros.plots.footage import evaluation_footage, run_footage
+from caql_ros.plots.page import Page, Section, png
+from caql_ros.plots.stops import evaluation_stops_figure, run_stops_figure
+from caql_ros.plots.values import value_figure
+from caql_ros.records.record import Record
+from caql_ros.records.summary import summary_line
+from caql_ros.records.tables import by_lap
+from caql_ros.team.evaluation import evaluate
+from caql_ros.team.policy_file import load_team
+from caql_ros.team.team import Team
+
+EPISODES = 200
+MAPS = 4  # Robots whose values are drawn, unless they are named.
+
+Places = Mapping[str, ArrayLike]
+
+
+def policy_report(
+    team: Team,
+    robots: Sequence[str] = (),
+    places: Places | None = None,
+    seed: int = 0,
+    curve_seeds: int = 1,
+    progress: Callable[[int], object] = lambda _: None,
+) -> Page:
+    """`robots` get value maps, with teammates at `places`. `curve_seeds` of 0 leaves out the learning curve."""
+    scenario = team.scenario
+    values = _values(team, robots, places or {})
+    evaluation = evaluate(team, EPISODES, seed=seed, trace=True)
+    sections = [
+        Section(
+            "How well does it do?",
+            f"Episodes in the step simulator from random starts, each robot deciding alone (seed {seed}).",
+            _pairs(evaluation.summary(), "figure"),
+        ),
+        Section(
+            "What does it do?",
+            "The scenario, and one episode from its starts.",
+            pictures={
+                "scenario.png": png(scenario_figure(scenario)),
+                "episode.gif": gif(evaluation_footage(team, seed=seed)),
+            },
+        ),
+        values,
+    ]
+    if curve_seeds and team.steps:
+        curve = learning_curve(scenario, team.learner_name, team.steps, range(seed, seed + curve_seeds), progress)
+        text = "New teams with the same learner, each trained in the step simulator and then tested."
+        pictures = {"curve.png": png(curve_figure(scenario, curve))}
+        sections.append(Section("How much experience does it need?", text, pictures=pictures))
+    if not scenario.is_points:
+        pictures = {"stops.png": png(evaluation_stops_figure(scenario, evaluation))}
+        sections.append(Section("Where does the guard stop robots?", pictures=pictures))
+    return Page(f"{scenario.name}: {team.learner_name} after {team.steps:,} steps", sections)
+
+
+def run_report(record: Record, robots: Sequence[str] = (), places: Places | None = None) -> Page:
+    """`robots` get value maps of the policy that the run started from, with teammates at `places`."""
+    outcome = summary_line(record.summary) if record.summary else "The record breaks off before the run's end"
+    sections = [Section("How did it go?", f"{outcome}.", by_lap(record))]
+    if len(record.steps["step"]):
+        sections += [
+            Section("What happened?", pictures={"run.gif": gif(run_footage(record))}),
+            Section("Where did the guard stop robots?", pictures={"stops.png": png(run_stops_figure(record))}),
+        ]
+    if record.policy_file:
+        sections.append(_values(load_team(record.policy_file), robots, places or {}))
+    sections.append(Section("How was it run?", table=_pairs({**record.options, **record.versions}, "setting")))
+    return Page(f"{record.scenario.name}: a run on the {record.options['backend']} backend", sections)
+
+
+def _values(team: Team, robots: Sequence[str], places: Places) -> Section:
+    robots = robots or [name for name in team.scenario.names if name not in places][:MAPS]
+    figures = {name: value_figure(team, name, {k: at for k, at in places.items() if k != name}) for name in robots}
+    text = "Each robot's value and best moves on the way to its goal, wherever it may stand. A dot is waiting."
+    return Section("What has it learned?", text, pictures={f"values_{n}.png": png(f) for n, f in figures.items()})
+
+
+def _pairs(values: Mapping[str, Any], what: str) -> dict[str, list[Any]]:
+    return {what: list(values), "value": list(values.values())}

@@ -1,0 +1,109 @@
+"""What one robot has learned: its value and its best moves everywhere, with its teammates held in place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from caql_ros.errors import InputError
+from caql_ros.learning.fleet import Fleet
+from caql_ros.plots.floor import body, floor_figure, goal_square
+from caql_ros.team.team import Team
+from caql_ros.world.floor import WAIT
+
+SAMPLES = 96  # Along the floor's longer side.
+ARROW_EVERY = 4
+_TIE = 1e-6
+
+
+class ValueMap(NamedTuple):
+    """A grid of places, (R, C) in the floor's frame."""
+
+    places: np.ndarray
+    """(R, C, 2), in the map frame."""
+    values: np.ndarray
+    """(R, C): the value of being there. NaN where the robot cannot stand."""
+    best: np.ndarray
+    """(R, C, moves): whether each move is part of a best joint move."""
+    team: np.ndarray
+    """(N, 2): where the teammates are held."""
+
+
+def value_map(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None = None) -> ValueMap:
+    """Ask the robot's own learner. A teammate that is not given a position stands at its start."""
+    scenario, floor = team.scenario, team.scenario.floor
+    index, held = scenario.index(robot), scenario.starts.copy()
+    for name, place in (teammates or {}).items():
+        if name == robot:
+            raise InputError(f"the map is {robot}'s own, so it covers all its positions. Place a teammate instead.")
+        scenario.check_spot(scenario.index(name), place, "position")
+        held[scenario.index(name)] = place
+    low, high = floor.bounds.reshape(2, 2)
+    counts = np.ceil((high - low) / max(high - low) * SAMPLES).astype(int)
+    axes = [low[axis] + (np.arange(counts[axis]) + 0.5) * (high - low)[axis] / counts[axis] for axis in (0, 1)]
+    places = floor.to_map(np.stack(np.meshgrid(*axes), -1))
+    clearance, others = scenario.clearances[index], np.arange(len(held)) != index
+    free = floor.distance(places, max(1.0, 2 * clearance)) > clearance
+    free &= (np.linalg.norm(places[..., None, :] - held, axis=-1) >= clearance + scenario.clearances)[..., others].all(
+        -1
+    )
+    space = scenario.free_space(index)
+    free[free] = space.region_of(floor.to_floor(places[free])) == space.region_of(
+        floor.to_floor(scenario.starts[[index]])
+    )
+    positions = np.tile(held, (free.sum(), 1, 1))
+    positions[:, index] = places[free]
+    team.forget_calls()
+    stage = team.agents[index].learner.stage(positions, index)
+    team.forget_calls()
+    moves, seat = scenario.n_moves, stage.members[0].tolist().index(index)
+    own = stage.q.reshape(len(positions), moves**seat, moves, -1).max((1, 3))
+    values, best = np.full(free.shape, np.nan), np.zeros((*free.shape, moves), bool)
+    values[free], best[free] = own.max(1), own >= own.max(1, keepdims=True) - _TIE
+    if isinstance(plan := getattr(team.agents[index].learner, "plan", None), Fleet):
+        outlook = plan.lookahead(positions)
+        values[free] = -outlook.remaining[:, index] - outlook.delay[:, index, :, WAIT, WAIT].sum(1)
+    return ValueMap(places, values, best, held)
+
+
+def value_figure(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None = None) -> Figure:
+    """The value as colour, and the best moves as arrows; a dot is `wait`."""
+    scenario, found = team.scenario, value_map(team, robot, teammates)
+    index = scenario.index(robot)
+    figure, axes = floor_figure(scenario, f"{robot}: value and best moves, with teammates as drawn")
+    figure.set_figwidth(figure.get_figwidth() + 1)
+    values = np.ma.masked_invalid(found.values)
+    mesh = axes.pcolormesh(*found.places.transpose(2, 0, 1), values, shading="nearest", cmap="summer")
+    figure.colorbar(mesh, ax=axes, shrink=0.8, label="value (higher is better)")
+    sparse = (slice(ARROW_EVERY // 2, None, ARROW_EVERY),) * 2
+    places, best = found.places[sparse], found.best[sparse]
+    length = 0.62 * ARROW_EVERY * max(np.ptp(scenario.floor.bounds.reshape(2, 2), axis=0)) / SAMPLES
+    for move in range(scenario.n_moves):
+        x, y = places[best[..., move]].T
+        if move == WAIT:
+            axes.plot(x, y, "k.", markersize=4, zorder=4)
+        elif len(x):
+            dx, dy = np.outer(scenario.floor.directions[move] * length, np.ones(len(x)))
+            axes.quiver(
+                x,
+                y,
+                dx,
+                dy,
+                angles="xy",
+                scale_units="xy",
+                scale=1,
+                width=0.003,
+                headwidth=4,
+                headlength=4,
+                headaxislength=3.5,
+                zorder=4,
+            )
+    axes.add_patch(goal_square(scenario, index, scenario.goals[index]))
+    for other, place in enumerate(found.team):
+        if other != index:
+            axes.add_patch(body(scenario, other, place))
+    return figure

@@ -1,0 +1,62 @@
+"""`caql report`, as a browser shows it."""
+
+import dataclasses
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import short_run
+
+from caql_ros import save_team, train
+
+pytestmark = pytest.mark.desktop
+
+QUIET = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
+PROBE = """<script>onload = () => document.body.textContent = JSON.stringify({
+    title: document.querySelector("h1").textContent,
+    questions: [...document.querySelectorAll("h2")].map(heading => heading.textContent),
+    text: document.body.innerText,
+    widths: Object.fromEntries([...document.images].map(image => [image.alt, image.naturalWidth])),
+    outside: [...document.querySelectorAll("[src], [href]")].filter(tag => !tag.src?.startsWith("data:")).length,
+    overflows: document.documentElement.scrollWidth > innerWidth,
+})</script>"""
+NAME = "<b>lab & $x$"
+
+
+@pytest.fixture(scope="module")
+def policy(tmp_path_factory):
+    path = tmp_path_factory.mktemp("policy") / "lab.npz"
+    save_team(train(dataclasses.replace(short_run.CORRIDOR, name=NAME), 100), path)
+    return path
+
+
+def report(source, folder, *options):
+    page = folder / "page.html"
+    subprocess.run([sys.executable, "-m", "caql_ros", "report", source, "--out", page, *options], check=True)
+    page.write_text(page.read_text(encoding="utf-8").replace("</head>", f"{PROBE}</head>"), encoding="utf-8")
+    flags = [*QUIET.split(), "--disable-component-update", *["--no-sandbox"] * (os.geteuid() == 0)]
+    command = ["chromium", *flags, f"--user-data-dir={folder / 'profile'}", "--dump-dom", page.as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
+    assert (seen["outside"], seen["overflows"]) == (0, False)
+    assert min(seen["widths"].values()) > 300
+    return seen
+
+
+def test_a_policys_page(policy, tmp_path):
+    seen = report(policy, tmp_path, "--place", "robot2", "2.5", "4.5", "--pictures", tmp_path / "pictures")
+    assert seen["title"] == f"{NAME}: replay after 100 steps"
+    assert list(seen["widths"]) == ["scenario.png", "episode.gif", "values_robot1.png", "curve.png", "stops.png"]
+    assert {path.name for path in (tmp_path / "pictures").iterdir()} == set(seen["widths"])
+    assert "success_rate" in seen["text"]
+
+
+def test_a_runs_page(policy, tmp_path):
+    seen = report(short_run.write(tmp_path / "run", policy=policy), tmp_path)
+    assert list(seen["widths"]) == ["run.gif", "stops.png", "values_robot1.png", "values_robot2.png"]
+    assert "1 lap, 0 contacts, 1 guard stop" in seen["text"]
+    assert "seed\t7" in seen["text"]
