@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from nav_msgs.msg import Odometry
 
 from caql_ros.gazebo.sdf import world_name
@@ -33,7 +35,7 @@ class BridgePacing(RunNode):
         from ros_gz_interfaces.srv import ControlWorld
 
         super().__init__("gazebo_pacing", settings)
-        client = self.create_client(ControlWorld, control_service(world_name(self.scenario)))
+        client: Any = self.create_client(ControlWorld, control_service(world_name(self.scenario)))
 
         def control(pause: bool, until: float) -> bool:
             if not client.service_is_ready():

@@ -32,9 +32,14 @@ class Markers:
         self._walls = _marker("walls", 0, Marker.TRIANGLE_LIST, (0, 0, 0), (1, 1, 1), palette.WALL)
         self._walls.points = _points(scenario.floor.to_map(scenario.floor.boxes[:, _TRIANGLES]).reshape(-1, 2))
 
+    @property
+    def watched(self) -> bool:
+        """Whether anything subscribes."""
+        return self._publisher.get_subscription_count() > 0
+
     def publish(self, poses: Sequence[Pose], goals: Sequence[Point], stops: Iterable[Pose]) -> None:
         """Show the team, and where guards have stopped robots. A robot with a NaN pose is not shown."""
-        if not self._publisher.get_subscription_count():
+        if not self.watched:
             self._views = itertools.count()
             return
         markers = [] if next(self._views) % WALLS_EVERY else [self._walls]

@@ -1,0 +1,79 @@
+import math
+
+import pytest
+
+from caql_ros.errors import RunError
+from caql_ros.gazebo.throttle import PATIENCE, Throttle
+
+PAUSE, RESUME = (True, 0.0), (False, 0.0)
+
+
+def until(time):
+    return (False, pytest.approx(time, abs=1e-3))
+
+
+def throttle_at(speed, now=None):
+    """A throttle, and the requests that it makes once all are up and Gazebo runs at `now`."""
+    requests = []
+    throttle = Throttle(speed, lambda *request: requests.append(request) or True)
+    if now is not None:
+        throttle.tick(now)
+        throttle.answer(now)
+        requests.clear()
+    return throttle, requests
+
+
+def test_real_time_is_left_alone_while_all_keep_up():
+    throttle, requests = throttle_at(1, 1.0)
+    for tick in range(21, 60):
+        throttle.tick(tick / 20)
+        throttle.nudge()
+        throttle.answer(tick / 20)
+    assert requests == []
+
+
+def test_real_time_is_held_for_a_late_guard():
+    throttle, requests = throttle_at(1, 1.0)
+    for now in (1.05, 1.10, 1.15):
+        throttle.tick(now)
+    assert requests == [PAUSE]
+    throttle.answer(1.15)
+    assert requests == [PAUSE, RESUME]
+
+
+def test_faster_than_real_time_every_stretch_is_granted():
+    throttle, requests = throttle_at(0, 1.0)
+    throttle.tick(1.05)
+    throttle.tick(1.10)
+    assert requests == []
+    throttle.answer(1.10)
+    assert requests == [until(1.20)]
+
+
+@pytest.mark.parametrize("speed", [0, 1])
+def test_a_users_pause_is_not_undone(speed):
+    throttle, requests = throttle_at(speed, 1.0)
+    throttle.tick(1.05)
+    throttle.answer(1.05)
+    for _ in range(5 * PATIENCE):
+        throttle.nudge()
+    assert requests == []
+
+
+def test_ticks_are_given_until_all_are_up_and_after_a_long_silence():
+    throttle, requests = throttle_at(0)
+    throttle.answer(-math.inf)
+    throttle.nudge()
+    throttle.nudge()
+    assert requests == [until(0.05), until(0.10)]
+    throttle, requests = throttle_at(0, 1.0)
+    throttle.tick(1.10)
+    for _ in range(PATIENCE + 3):
+        throttle.nudge()
+    assert requests == [until(1.15)]
+
+
+def test_a_reset_fails_the_run():
+    throttle, _ = throttle_at(1, 1.0)
+    with pytest.raises(RunError, match="reset"):
+        throttle.tick(0.05)
