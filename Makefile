@@ -13,24 +13,46 @@ export PATH := $(PATH):/usr/sbin
 STAMP := installed-$(firstword $(shell cat setup.py tools/*.txt | cksum))
 CONDA_ENV := $(ENVS)/rattler/bin/python tools/conda_env.py
 WITH_GAZEBO := source $(ENVS)/gazebo/activate && source $(ENVS)/dev/bin/activate &&
+SOURCES := file://$(CURDIR)/$$(echo out/dist/*.whl) git+file://$(CURDIR)
 
-.PHONY: demo demo-gazebo test lint test-main soak worlds programs
+.PHONY: demo demo-gazebo test lint test-main test-jazzy test-oldest wheel soak worlds programs
 
 demo: .venv/$(STAMP)
+	rm -rf out/demo
 	.venv/bin/caql run corridor --backend builtin --laps $(LAPS) --speed 4 --record out/demo
 	.venv/bin/caql animate out/demo --out out/demo.gif
 
 demo-gazebo: $(ENVS)/dev/$(STAMP)
+	rm -rf out/demo-gazebo
 	$(WITH_GAZEBO) caql run corridor --backend gazebo --laps $(LAPS) --record out/demo-gazebo
 	$(WITH_GAZEBO) caql animate out/demo-gazebo --out out/demo-gazebo.gif
 
-test: lint test-main
+# The oldest versions are tested on the second core meanwhile.
+test: lint test-jazzy programs
+	nice -n 19 $(MAKE) -o wheel test-oldest > out/oldest.log 2>&1 & \
+		$(MAKE) test-main; main=$$?; wait $$!; oldest=$$?; cat out/oldest.log; exit $$((main || oldest))
 
 lint: $(ENVS)/dev/$(STAMP)
 	$(WITH_GAZEBO) ruff check . && ruff format --check . && mypy && lint-imports --no-logo
 
 test-main: $(ENVS)/dev/$(STAMP) programs
 	$(WITH_GAZEBO) tools/loopback pytest $(ARGS)
+
+test-jazzy: $(ENVS)/jazzy/$(STAMP) wheel programs
+	for source in $(SOURCES); do \
+		tools/check_install $(ENVS)/jazzy "caql_ros[ros] @ $$source" 'caql run corridor --laps 1 --speed 0' || exit; \
+	done
+
+test-oldest: $(ENVS)/oldest/$(STAMP) wheel programs
+	for source in $(SOURCES); do \
+		tools/check_install $(ENVS)/oldest "caql_ros @ $$source" \
+			'caql train room --out room.npz; caql eval room.npz --episodes 100; caql world room --out room.sdf' || exit; \
+	done
+	source $(ENVS)/oldest/bin/activate && tools/loopback pytest --without-ros -p no:cacheprovider $(ARGS)
+
+wheel: $(ENVS)/dev/$(STAMP)
+	rm -rf out/dist && mkdir -p out
+	PYTHONPATH= $(ENVS)/dev/bin/python -m build --outdir out/dist > out/wheel.log
 
 soak: $(ENVS)/dev/$(STAMP) programs
 	$(WITH_GAZEBO) tools/loopback pytest -m soak $(ARGS)
@@ -42,8 +64,8 @@ worlds: .venv/$(STAMP)
 	done
 
 programs:
-	@hash chromium ip nft Xvfb 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
-		'apt-get update && apt-get install -y chromium iproute2 nftables xvfb'
+	@hash chromium ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
+		'apt-get update && apt-get install -y chromium iproute2 nftables xvfb xdotool'
 
 .venv/$(STAMP):
 	$(PYTHON) -m venv .venv
@@ -62,4 +84,15 @@ $(ENVS)/gazebo/$(STAMP): | $(ENVS)/rattler/installed
 $(ENVS)/dev/$(STAMP): | $(ENVS)/gazebo/$(STAMP)
 	$(ENVS)/gazebo/bin/python -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet --editable '.[ros,pettingzoo,dev]'
+	touch $@
+
+$(ENVS)/jazzy/$(STAMP): | $(ENVS)/gazebo/$(STAMP)
+	$(ENVS)/gazebo/bin/python -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint tools/jazzy.txt --editable '.[ros]'
+	touch $@
+
+$(ENVS)/oldest/$(STAMP): | $(ENVS)/rattler/installed
+	$(CONDA_ENV) $(ENVS)/python3.10 python=3.10
+	$(ENVS)/python3.10/bin/python -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint tools/oldest.txt --editable '.[pettingzoo,test]'
 	touch $@

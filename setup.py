@@ -22,7 +22,7 @@ setup(
     license=MANIFEST.findtext("license"),
     maintainer=MANIFEST.findtext("maintainer"),
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: [str(path) for path in files_under("config")], "": ["*.j2"]},
+    package_data={NAME: [str(path) for path in files_under("config")], "": ["templates/*.j2"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

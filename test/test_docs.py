@@ -1,0 +1,69 @@
+"""The manual's `python` and `bash` blocks run, in order, in one empty folder a page; and its links lead somewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+NEEDS_ROS = re.compile(r"caql (run|robot|doctor|replay)\b|caql_ros\.(bringup|ros)\b")
+
+# One interpreter a page, so that a block can use what an earlier one defined.
+READER = """
+import json, subprocess, sys
+names = {"__name__": "__main__"}
+for language, code in json.load(sys.stdin):
+    print(f"--- {language}\\n{code}", flush=True)
+    if language == "python":
+        exec(code, names)
+    else:
+        subprocess.run(["bash", "-euo", "pipefail", "-c", code], check=True)
+"""
+
+
+def examples(page):
+    return [block for block in BLOCK.findall(page.read_text(encoding="utf-8")) if block[0] in ("python", "bash")]
+
+
+def case(page):
+    needs_ros = any(NEEDS_ROS.search(code) for _, code in examples(page))
+    return pytest.param(page, id=page.stem, marks=[pytest.mark.ros] * needs_ros)
+
+
+def follow(blocks, folder):
+    return subprocess.run(
+        [sys.executable, "-c", READER],
+        input=json.dumps(blocks),
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+
+
+@pytest.mark.parametrize("page", [case(page) for page in PAGES if examples(page)])
+def test_examples_run(page, tmp_path):
+    result = follow(examples(page), tmp_path)
+    assert result.returncode == 0, f"{result.stdout[-2000:]}\n{result.stderr[-3000:]}"
+
+
+@pytest.mark.parametrize("broken", [("bash", "false\ntrue"), ("python", "assert x == 2")])
+def test_a_broken_example_is_noticed(broken, tmp_path):
+    good = [("python", "x = 1"), ("bash", "true"), ("python", "assert x == 1")]
+    assert follow(good, tmp_path).returncode == 0
+    assert follow([*good, broken], tmp_path).returncode != 0
+
+
+def test_links_lead_to_files():
+    missing = [
+        f"{page.name}: {target}"
+        for page in PAGES
+        for target in re.findall(r"\]\(([^):#\s]+)[#)]", BLOCK.sub("", page.read_text(encoding="utf-8")))
+        if not (page.parent / target).exists()
+    ]
+    assert not missing
