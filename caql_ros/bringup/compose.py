@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import importlib.util
 import os
 import tempfile
 from dataclasses import replace
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup import amcl, gazebo, rviz
+from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.errors import InputError
@@ -59,8 +59,7 @@ def _settings(scenario: str | Path, **options: Any) -> Settings:
         raise InputError(f"{scenario}: points cannot be driven. Give each robot a model, such as `model: burger`.")
     if settings.policy and settings.learner:
         raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
-    if importlib.util.find_spec("rclpy") is None:
-        raise InputError("ROS 2 is not available. Source its setup.bash, or run `pip install 'caql_ros[ros]'`.")
+    require_ros()
     return settings
 
 
@@ -84,7 +83,7 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
     processes = [preflight, *(replace(process, after=process.after or preflight.name) for process in processes)]
     if settings.policy is None and (settings.simulated or robot):
         processes.append(node("bringup.trainer", settings, on_exit=OnExit.CONTINUE))
-        title += f", after training for {settings.train_steps:,} steps" if settings.train_steps else ", untrained"
+        title += ", untrained" if settings.train_steps == 0 else ", after training"
     return Plan(title, settings.folder, processes, _environment(settings))
 
 

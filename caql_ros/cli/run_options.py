@@ -14,8 +14,7 @@ learner = click.option("--learner", help="Without a policy: replay, online, phas
 train_steps = click.option(
     "--train-steps",
     type=click.IntRange(min=0),
-    default=10_000,
-    help="Without a policy: steps of training in the step simulator. With 0 the team starts from nothing.",
+    help="Without a policy: steps of training first, in place of the learner's default. 0 starts from nothing.",
 )
 learn = click.option("--learn/--no-learn", default=True, help="Whether the agents learn from the steps they drive.")
 checkpoints = click.option(

@@ -38,7 +38,7 @@ class Settings:
     learner: str | None = None
     learn: bool = True
     policy: Path | None = None  # None: the plan trains one.
-    train_steps: int = 10_000
+    train_steps: int | None = None
     checkpoints: Path | None = None
     record: Path | None = None
     localization: str | None = None

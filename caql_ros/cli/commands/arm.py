@@ -11,6 +11,9 @@ from caql_ros.cli import run_options
 @run_options.timeout(30.0)
 def command(timeout: float) -> None:
     """Let a running team drive, once every robot is ready."""
+    from caql_ros.bringup.packages import require_ros
+
+    require_ros()
     from caql_ros.ros import remote
 
     remote.arm(timeout, partial(click.echo, err=True))

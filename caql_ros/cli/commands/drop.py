@@ -11,6 +11,9 @@ from caql_ros.cli import run_options
 @run_options.timeout(5.0)
 def command(name: str, undo: bool, timeout: float) -> None:
     """Go on without a robot, which becomes an obstacle where it stands."""
+    from caql_ros.bringup.packages import require_ros
+
+    require_ros()
     from caql_ros.ros import remote
 
     remote.drop(name, timeout, dropped=not undo)

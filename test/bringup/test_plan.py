@@ -1,0 +1,80 @@
+import json
+import sys
+
+import pytest
+
+from caql_ros.bringup.compose import robot_plan, team_plan
+from caql_ros.bringup.plan import Plan
+from caql_ros.bringup.process import OnExit, Process
+from caql_ros.bringup.supervisor import supervise
+from caql_ros.errors import InputError
+from caql_ros.ros.settings import Settings
+
+FOR_EVER = "import time; time.sleep(600)"
+
+
+def python(name, code, on_exit=OnExit.FAIL, after=None):
+    return Process(name, [sys.executable, "-c", code], on_exit, after=after)
+
+
+def run(tmp_path, *processes):
+    (tmp_path / "run").mkdir()
+    return supervise(Plan("A plan", tmp_path / "run", [*processes, python("idle", FOR_EVER)], {}))
+
+
+def test_a_process_waits_for_another_and_can_end_the_run(tmp_path):
+    figures = tmp_path / "figures"
+    first = python("first", f"open({str(figures)!r}, 'w').write({json.dumps({'laps': 1})!r})", OnExit.CONTINUE)
+    move = f"import os; os.rename({str(figures)!r}, {str(tmp_path / 'run/summary.json')!r})"
+    outcome = run(tmp_path, python("last", move, OnExit.END, "first"), first, python("viewer", "1/0", OnExit.IGNORE))
+    assert (outcome.summary, outcome.error) == ({"laps": 1}, None)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("rule", [OnExit.FAIL, OnExit.END, OnExit.CONTINUE, OnExit.RESTART])
+def test_an_error_fails_the_run_and_is_not_retried(tmp_path, rule):
+    assert str(run(tmp_path, python("part", "exit(3)", rule)).error) == "part exited with status 3"
+
+
+def test_a_crash_while_ending_fails_the_run(tmp_path):
+    plan = Plan("", tmp_path, [], {}, over=True)
+    plan.exited(Process("viewer", []), 1)
+    plan.exited(Process("agent", [], OnExit.RESTART, ours=True), 1)
+    assert str(plan.conclude().error) == "agent exited with status 1"
+
+
+def test_a_real_run_splits_between_the_workstation_and_the_robots():
+    workstation, aboard = team_plan("corridor", "real"), robot_plan("corridor", "robot2")
+    assert {p.name for p in workstation.processes} == {"preflight", "hub", "monitor"}
+    assert {p.name for p in aboard.processes} == {
+        *(f"robot2_{part}" for part in ("preflight", "standby", "guard", "agent")),
+        "trainer",
+    }
+    for plan in (workstation, aboard):
+        assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in plan.environment
+        plan.conclude()
+
+
+def test_a_simulation_stays_on_this_machine():
+    plans = [team_plan("corridor", "builtin") for _ in range(2)]
+    assert len({plan.environment["GZ_PARTITION"] for plan in plans}) == 2
+    for plan in plans:
+        assert plan.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+        plan.conclude()
+
+
+def test_a_robot_resumes_only_what_it_learned_from_the_same_policy(tmp_path):
+    folders = []
+    for content in (b"one", b"two", b"one"):
+        (tmp_path / "policy.npz").write_bytes(content)
+        plan = robot_plan("corridor", "robot1", policy=tmp_path / "policy.npz")
+        folders.append(Settings.load(plan.folder).checkpoints)
+        plan.conclude()
+    assert folders[0] == folders[2] != folders[1]
+
+
+def test_points_and_unknown_robots_are_refused():
+    with pytest.raises(InputError, match="points cannot be driven"):
+        team_plan("paper_room", "builtin")
+    with pytest.raises(InputError, match="Did you mean 'robot"):
+        robot_plan("corridor", "robot")

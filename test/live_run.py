@@ -1,0 +1,87 @@
+"""A real `caql` process, and a node that watches its ROS graph."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import rclpy
+
+from caql_ros.control.messages import Step
+from caql_ros.ros import protocol
+from caql_ros.ros.node import visitor
+
+CAQL = [sys.executable, "-m", "caql_ros"]
+PATIENCE = 240  # Seconds. Only a broken run takes this long.
+
+
+def environment():
+    """Nodes import the learners that tests define."""
+    return {**os.environ, "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *filter(None, sys.path)])}
+
+
+def caql(*arguments):
+    command = [*CAQL, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=environment(), check=False)
+
+
+def alive(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
+
+
+class LiveRun:
+    def __init__(self, node, process, log):
+        self.node, self.process, self._log, self.steps = node, process, log, []
+        protocol.listen(node, protocol.STEP, Step, self.steps.append, protocol.EVERY)
+
+    @property
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    def children(self):
+        """Each child's command line, by process id."""
+        pid = self.process.pid
+        pids = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+        return {child: Path(f"/proc/{child}/cmdline").read_text().split("\0") for child in pids}
+
+    def kill(self, *words):
+        (pid,) = (pid for pid, command in self.children().items() if set(words) <= set(command))
+        os.kill(pid, signal.SIGKILL)
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, self.log
+            rclpy.spin_once(self.node, timeout_sec=0.02)
+
+    def wait_for_step(self, condition):
+        """The latest step, once it meets the condition."""
+        self.wait(lambda: (self.steps and condition(self.steps[-1])) or self.process.poll() is not None)
+        assert self.steps and condition(self.steps[-1]), self.log
+        return self.steps[-1]
+
+    def finish(self):
+        """The exit status and the summary."""
+        self.wait(lambda: self.process.poll() is not None)
+        return self.process.returncode, json.loads(self.process.stdout.read() or "null")
+
+
+@contextmanager
+def simulation(scenario, *options):
+    command = [*CAQL, "run", str(scenario), "--backend", "builtin", "--speed", "0", "--json", *map(str, options)]
+    with (
+        visitor("watcher") as node,
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=environment()) as process,
+    ):
+        try:
+            yield LiveRun(node, process, log)
+        finally:
+            process.terminate()
