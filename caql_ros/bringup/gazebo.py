@@ -13,8 +13,8 @@ import yaml
 
 from caql_ros.bringup.packages import program_of
 from caql_ros.bringup.process import OnExit, Process, node
-from caql_ros.gazebo.bindings import bindings
-from caql_ros.gazebo.sdf import world_name, world_sdf
+from caql_ros.gazebo import bindings
+from caql_ros.gazebo.sdf import world_sdf
 from caql_ros.gazebo.throttle import is_stepped
 from caql_ros.gazebo.topics import bridge_configuration, control_service
 from caql_ros.ros.settings import Settings
@@ -26,7 +26,7 @@ def installed(backend: str) -> bool:
     """Whether `gazebo` or `classic` can run here, with a way for its topics to reach ROS."""
     if backend == "classic":
         return bool(shutil.which("gzserver") and program_of("gazebo_ros", "spawn_entity.py"))
-    return bool(_bridge() or bindings()) and _gazebo_version() >= HARMONIC
+    return bool(_bridge() or bindings.installed()) and _gazebo_version() >= HARMONIC
 
 
 def missing(backend: str) -> str:
@@ -63,12 +63,12 @@ def _link(settings: Settings) -> list[Process]:
     """What carries topics between Gazebo and ROS, and paces Gazebo."""
     bridge = _bridge()
     if bridge is None:
-        return [node("gazebo.relay", settings)]
+        return [node("gazebo.relay", settings), node("gazebo.pacing", settings)]
     configuration = settings.folder / "bridge.yaml"
     configuration.write_text(yaml.safe_dump(bridge_configuration(settings.scenario.names)))
-    service = f"{control_service(world_name(settings.scenario))}@ros_gz_interfaces/srv/ControlWorld"
+    service = f"{control_service(settings.scenario)}@ros_gz_interfaces/srv/ControlWorld"
     command = [bridge, service, "--ros-args", "-p", f"config_file:={configuration}"]
-    return [Process("bridge", command), node("gazebo.pacing", settings)]
+    return [Process("bridge", command), node("gazebo.bridged_pacing", settings)]
 
 
 def _window_command() -> list[str]:

@@ -1,12 +1,14 @@
-"""The node that makes Gazebo wait for the guards. Run alone, it reaches Gazebo through `ros_gz_bridge`."""
+"""The node that makes Gazebo wait for the guards.
+
+It is not part of the relay, because a request on Gazebo's Python transport holds the interpreter's lock, and would
+deadlock with the relay's callbacks.
+"""
 
 from __future__ import annotations
 
-from typing import Any
-
 from nav_msgs.msg import Odometry
 
-from caql_ros.gazebo.sdf import world_name
+from caql_ros.gazebo import bindings
 from caql_ros.gazebo.throttle import Control, Throttle
 from caql_ros.gazebo.topics import control_service
 from caql_ros.ros import protocol
@@ -14,40 +16,34 @@ from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.pacer import Pacer
 from caql_ros.ros.settings import Settings
 
-
-def pace(node: RunNode, control: Control) -> None:
-    """Wire a `Throttle` to the run's clock and to the answers of the guards."""
-    throttle = Throttle(node.settings.speed, control)
-    pacer: Pacer = Pacer(node, lambda: throttle.answer(pacer.answered))
-    node.create_subscription(
-        Odometry,
-        protocol.topic(node.scenario.names[0], protocol.ODOM),
-        lambda odom: throttle.tick(protocol.seconds(odom.header.stamp)),
-        protocol.RELIABLE,
-    )
-    node.create_timer(0.1, throttle.nudge)
+TIMEOUT_MS = 1000
 
 
-class BridgePacing(RunNode):
-    """Paces Gazebo through the bridged control service."""
+class Pacing(RunNode):
+    """Wires a `Throttle` to the run's clock, to the guards' answers, and to Gazebo's control service."""
 
     def __init__(self, settings: Settings) -> None:
-        from ros_gz_interfaces.srv import ControlWorld
-
         super().__init__("gazebo_pacing", settings)
-        client: Any = self.create_client(ControlWorld, control_service(world_name(self.scenario)))
+        throttle = Throttle(settings.speed, self.connect(control_service(self.scenario)))
+        pacer: Pacer = Pacer(self, lambda: throttle.answer(pacer.answered))
+        self.create_subscription(
+            Odometry,
+            protocol.topic(self.scenario.names[0], protocol.ODOM),
+            lambda odom: throttle.tick(protocol.seconds(odom.header.stamp)),
+            protocol.RELIABLE,
+        )
+        self.create_timer(0.1, throttle.nudge)
 
-        def control(pause: bool, until: float) -> bool:
-            if not client.service_is_ready():
-                return False
-            request = ControlWorld.Request()
-            request.world_control.pause = pause
-            request.world_control.run_to_sim_time = protocol.stamp(until)
-            client.call_async(request)
-            return True
+    def connect(self, service: str) -> Control:
+        """Reach the control service on Gazebo's Python transport."""
+        gazebo = bindings.node()
+        kinds = bindings.message("world_control", "WorldControl"), bindings.message("boolean", "Boolean")
 
-        pace(self, control)
+        def control(pause: bool, steps: int) -> bool:
+            return gazebo.request(service, kinds[0](pause=pause, multi_step=steps), *kinds, TIMEOUT_MS)[0]
+
+        return control
 
 
 if __name__ == "__main__":
-    run_node(BridgePacing)
+    run_node(Pacing)

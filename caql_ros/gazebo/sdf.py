@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 
 import jinja2
@@ -13,15 +12,11 @@ from caql_ros import palette
 from caql_ros.control.messages import TICK
 from caql_ros.errors import InputError
 from caql_ros.gazebo.chassis import Chassis
-from caql_ros.gazebo.topics import gazebo_topic
+from caql_ros.gazebo.throttle import STEPS_A_TICK
+from caql_ros.gazebo.topics import gazebo_topic, world_name
 from caql_ros.world.scenario import Scenario
 
 CAMERA_PITCH = 1.2
-
-
-def world_name(scenario: Scenario) -> str:
-    """The scenario's name, in the letters that Gazebo's topics allow."""
-    return re.sub(r"[^A-Za-z0-9]+", "_", scenario.name).strip("_") or "floor"
 
 
 def world_sdf(scenario: Scenario, classic: bool = False, speed: float = 1.0) -> str:
@@ -47,6 +42,7 @@ def world_sdf(scenario: Scenario, classic: bool = False, speed: float = 1.0) -> 
         name=world_name(scenario),
         speed=speed,
         rate=1 / TICK,
+        physics_step=TICK / STEPS_A_TICK,
         middle=middle,
         size=size,
         walls=[((box[:2] + box[2:]) / 2, box[2:] - box[:2]) for box in floor.boxes],

@@ -8,16 +8,16 @@ from collections.abc import Callable
 from caql_ros.control.messages import TICK
 from caql_ros.errors import RunError
 
-# Asks Gazebo to pause, or to run until a simulated time (0: for ever). Returns whether Gazebo was reached.
-Control = Callable[[bool, float], bool]
+# Sets Gazebo's pause, and gives a paused one this many more physics steps. Returns whether Gazebo answered.
+Control = Callable[[bool, int], bool]
 
-LEAD = 2 * TICK  # How far Gazebo may run past the time that all have answered.
+STEPS_A_TICK = 5
+LEAD = 2  # Ticks that Gazebo may run past the one that all have answered.
 PATIENCE = 10  # Calls of `nudge` without progress before a held Gazebo is given one tick.
-_HAIR = 1e-4
 
 
 def is_stepped(speed: float) -> bool:
-    """Whether Gazebo only ever runs up to a granted time. Up to real time it runs freely, and is held if need be."""
+    """Whether Gazebo only takes the steps that it is given. Up to real time it runs freely, and is held if need be."""
     return not 0 < speed <= 1
 
 
@@ -27,49 +27,44 @@ class Throttle:
     def __init__(self, speed: float, control: Control) -> None:
         self._stepped = is_stepped(speed)
         self._control = control
-        self._now = 0.0
-        self._answered = -math.inf
-        self._granted = 0.0 if self._stepped else math.inf
+        # In ticks: where Gazebo is, where it may go (unknown until all are up), and where it will stop.
+        self._now = 0
+        self._horizon: int | None = None
+        self._granted = 0 if self._stepped else math.inf
         self._idle = 0
 
-    def tick(self, now: float) -> None:
+    def tick(self, time: float) -> None:
         """Gazebo has reached this time."""
+        now = round(time / TICK)
         if now < self._now:
             raise RunError("Gazebo's world was reset, which moved the robots. Start the run again.")
         self._now, self._idle = now, 0
-        if not self._all_up:
-            return
-        if now < self._answered + LEAD + _HAIR:
-            if self._stepped:
-                self._release()
-        elif abs(now - self._granted) > _HAIR and self._control(True, 0.0):
-            self._granted = now
+        running_freely = now > self._granted or self._granted == math.inf
+        self._granted = max(self._granted, now)
+        if self._horizon is not None and now > self._horizon:
+            if running_freely and self._control(True, 0):
+                self._granted = now
+        elif self._stepped:
+            self._release()
 
     def answer(self, answered: float) -> None:
         """All have answered this time; minus infinity until all are up."""
-        self._answered = answered
-        if self._waiting:
+        if answered > -math.inf:
+            self._horizon = round(answered / TICK) + LEAD
+        if self._now >= self._granted:
             self._release()
 
     def nudge(self) -> None:
         """Call every 0.1 s. A node that has just started has nothing to answer until it hears a pose."""
         self._idle += 1
-        if (self._waiting and self._idle >= PATIENCE) or (self._stepped and not self._all_up):
-            self._grant(max(self._now, self._granted) + TICK)
-
-    @property
-    def _all_up(self) -> bool:
-        return self._answered > -math.inf
-
-    @property
-    def _waiting(self) -> bool:
-        return self._now > self._granted - _HAIR
+        stalled = self._now >= self._granted and self._idle >= PATIENCE
+        if stalled or (self._stepped and self._horizon is None):
+            self._grant(1)
 
     def _release(self) -> None:
-        horizon = self._answered + LEAD
-        if horizon > max(self._now, self._granted) + _HAIR:
-            self._grant(horizon if self._stepped else math.inf)
+        if self._horizon is not None and self._horizon > self._granted:
+            self._grant(int(self._horizon - self._granted))
 
-    def _grant(self, until: float) -> None:
-        if self._control(False, until - _HAIR / 2 if until < math.inf else 0.0):
-            self._granted = until
+    def _grant(self, ticks: int) -> None:
+        if self._control(self._stepped, ticks * STEPS_A_TICK if self._stepped else 0):
+            self._granted += ticks if self._stepped else math.inf

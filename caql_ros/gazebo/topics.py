@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+
+from caql_ros.world.scenario import Scenario
 
 # Under each robot's name: the ROS type, the Gazebo type and the direction.
 _CROSSING = {
@@ -11,14 +14,19 @@ _CROSSING = {
 }
 
 
+def world_name(scenario: Scenario) -> str:
+    """The scenario's name, in the letters that Gazebo's topics allow."""
+    return re.sub(r"[^A-Za-z0-9]+", "_", scenario.name).strip("_") or "floor"
+
+
 def gazebo_topic(robot: str, name: str) -> str:
     """Gazebo's name for one robot's topic."""
     return f"/model/{robot}/{name}"
 
 
-def control_service(world: str) -> str:
-    """The service that pauses and runs a world."""
-    return f"/world/{world}/control"
+def control_service(scenario: Scenario) -> str:
+    """The service that pauses and steps the scenario's world."""
+    return f"/world/{world_name(scenario)}/control"
 
 
 def bridge_configuration(robots: Sequence[str]) -> list[dict[str, str]]:

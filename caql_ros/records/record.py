@@ -46,11 +46,8 @@ class Record:
 
     def experience(self, scenario: Scenario | None = None) -> Steps:
         """The steps to learn from. They are checked against the `scenario` to be trained, whose goals may differ."""
-        if scenario is not None and scenario.names != self.scenario.names:
-            recorded, wanted = (", ".join(team.names) for team in (self.scenario, scenario))
-            raise InputError(f"{self.folder}: records {recorded}, not {wanted}. Train a scenario with the same robots.")
-        if scenario is not None and _walls(scenario) != _walls(self.scenario):
-            raise InputError(f"{self.folder}: was recorded on another floor than {scenario.name}'s.")
+        if scenario is not None and (difference := self.scenario.difference(scenario)):
+            raise InputError(f"{self.folder}: was recorded with {difference} than {scenario.name} has.")
         self.require_steps()
         steps = self.steps
         return Steps(steps["before"][..., :2], steps["moves"], steps["after"][..., :2], steps["cut"], steps["plays"])
@@ -102,7 +99,3 @@ def _columns(rows: list[dict[str, Any]], robots: int) -> dict[str, np.ndarray]:
         for keys, kind, shape in kinds
         for key in keys
     }
-
-
-def _walls(scenario: Scenario) -> list[float]:
-    return np.round([scenario.floor.yaw, *scenario.floor.boxes.flat], 6).tolist()

@@ -3,13 +3,13 @@ import math
 import pytest
 
 from caql_ros.errors import RunError
-from caql_ros.gazebo.throttle import PATIENCE, Throttle
+from caql_ros.gazebo.throttle import PATIENCE, STEPS_A_TICK, Throttle
 
-PAUSE, RESUME = (True, 0.0), (False, 0.0)
+PAUSE, RESUME = (True, 0), (False, 0)
 
 
-def until(time):
-    return (False, pytest.approx(time, abs=1e-3))
+def ticks(count):
+    return True, count * STEPS_A_TICK
 
 
 def throttle_at(speed, now=None):
@@ -47,7 +47,14 @@ def test_faster_than_real_time_every_stretch_is_granted():
     throttle.tick(1.10)
     assert requests == []
     throttle.answer(1.10)
-    assert requests == [until(1.20)]
+    assert requests == [ticks(2)]
+
+
+def test_a_stepped_gazebo_that_the_user_sets_running_is_caught():
+    throttle, requests = throttle_at(0, 1.0)
+    for now in (1.05, 1.10, 1.15):
+        throttle.tick(now)
+    assert requests == [PAUSE]
 
 
 @pytest.mark.parametrize("speed", [0, 1])
@@ -65,12 +72,12 @@ def test_ticks_are_given_until_all_are_up_and_after_a_long_silence():
     throttle.answer(-math.inf)
     throttle.nudge()
     throttle.nudge()
-    assert requests == [until(0.05), until(0.10)]
+    assert requests == [ticks(1), ticks(1)]
     throttle, requests = throttle_at(0, 1.0)
     throttle.tick(1.10)
     for _ in range(PATIENCE + 3):
         throttle.nudge()
-    assert requests == [until(1.15)]
+    assert requests == [ticks(1)]
 
 
 def test_a_reset_fails_the_run():
