@@ -18,6 +18,7 @@ from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
 from caql_ros.world.scenario_file import load_scenario
 
+SLOWEST = 0.01
 SIMULATORS = {"gazebo": "Gazebo", "classic": "Gazebo Classic", "builtin": "the built-in simulator"}
 
 
@@ -38,8 +39,8 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
             processes += [node(module, settings, name, OnExit.RESTART) for name in settings.scenario.names]
     if settings.rviz:
         processes += rviz.processes(settings)
-    where = f"on {SIMULATORS[backend]}" if settings.simulated else "on real robots, which `caql robot` starts aboard"
-    return _plan(f"Running {settings.scenario.name} {where}", settings, None, processes)
+    real = "real robots. Each takes its policy, learner and checkpoints from its own `caql robot`"
+    return _plan(f"Running {settings.scenario.name} on {SIMULATORS.get(backend, real)}", settings, None, processes)
 
 
 def robot_plan(scenario: str | Path, name: str, **options: Any) -> Plan:
@@ -57,6 +58,8 @@ def _settings(scenario: str | Path, **options: Any) -> Settings:
     settings = Settings(load_scenario(scenario), Path(), **options)
     if settings.scenario.is_points:
         raise InputError(f"{scenario}: points cannot be driven. Give each robot a model, such as `model: burger`.")
+    if not (settings.speed == 0 or settings.speed >= SLOWEST):
+        raise InputError(f"speed {settings.speed:g}: give at least {SLOWEST}, or 0 for as fast as is safe.")
     if settings.policy and settings.learner:
         raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
     require_ros()

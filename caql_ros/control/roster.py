@@ -31,8 +31,10 @@ class Roster:
 
     def awaited(self, step: Step, now: float) -> str:
         """Every active robot that cannot drive, and why; "" when all can."""
-        holds = [(name, self._hold(name, s, step)) for name, s in self._active(step, now)]
-        return "; ".join(f"{name}: {hold}" for name, hold in holds if hold)
+        holds: dict[str, list[str]] = {}
+        for name, status in self._active(step, now):
+            holds.setdefault(self._hold(name, status, step), []).append(name)
+        return "; ".join(f"{', '.join(names)}: {hold}" for hold, names in holds.items() if hold)
 
     def faults(self, step: Step, now: float) -> str:
         """The faults since the last arming."""
@@ -56,6 +58,4 @@ class Roster:
             return f"no word from its guard on /{name}/guard"
         if status.scenario != step.scenario:
             return f"it runs another scenario (hash {status.scenario[:8]}, not {step.scenario[:8]})"
-        if status.run != step.run:
-            return "its guard does not hear this hub"
-        return status.hold
+        return status.hold or ("its guard does not hear this hub" if status.run != step.run else "")

@@ -11,6 +11,12 @@ from caql_ros.ros.settings import Settings
 DISCOVERY = 0.6  # Seconds for the domain's other nodes to introduce themselves.
 
 
+def taken(node: RunNode, by: str) -> RunError:
+    """The refusal of a ROS domain that something else is using."""
+    domain = node.context.get_domain_id()
+    return RunError(f"{by} is already on ROS domain {domain}. End it, or give this run another ROS_DOMAIN_ID.")
+
+
 class Preflight(RunNode):
     """Looks at the ROS domain once, before the run's other nodes start. Aboard, it looks for that robot's guard."""
 
@@ -27,10 +33,7 @@ class Preflight(RunNode):
             if self.count_publishers(odom) or subscribed_kinds(self, commands):
                 found.append(f"a base (on {odom} or {commands})")
         if found:
-            raise RunError(
-                f"{found[0]} is already on ROS domain {self.context.get_domain_id()}. "
-                "End it, or give this run another ROS_DOMAIN_ID."
-            )
+            raise taken(self, found[0])
         self.finished = True
 
 

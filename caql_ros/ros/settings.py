@@ -69,9 +69,12 @@ class Settings:
 
     def save(self) -> None:
         """Write the settings, so that editing the scenario's file cannot change a run under way."""
-        (self.folder / "settings").write_bytes(pickle.dumps(self))
+        (self.folder / "settings").write_bytes(pickle.dumps({**vars(self), "scenario": self.scenario.to_dict()}))
 
     @staticmethod
     def load(folder: str | Path) -> Settings:
-        """Read what `save` wrote."""
-        return pickle.loads((Path(folder) / "settings").read_bytes())
+        """Read what `save` wrote. It needs NumPy, but not SciPy."""
+        from caql_ros.world.scenario import Scenario  # The supervisor imports this module, and does without NumPy.
+
+        fields = pickle.loads((Path(folder) / "settings").read_bytes())
+        return Settings(**{**fields, "scenario": Scenario.from_dict(fields["scenario"])})

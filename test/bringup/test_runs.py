@@ -8,12 +8,15 @@ import signal
 import numpy as np
 import open_floor
 import pytest
-from geometry_msgs.msg import PoseStamped
+import rclpy
+from geometry_msgs.msg import PoseStamped, Twist
 from live_run import alive, caql, simulation
 from std_msgs.msg import String
 
 from caql_ros.control.messages import DRIVING, WAITING
+from caql_ros.files import CONFIG
 from caql_ros.ros import protocol
+from caql_ros.ros.node import visitor
 from caql_ros.team.policy_file import load_team
 
 BEELINE = ("--learner", "beeline:Beeline", "--train-steps", 0)
@@ -38,8 +41,6 @@ def test_the_corridor_is_passed_on_opposite_walls_there_and_back(tmp_path):
 
 
 def test_robots_that_ignore_each_other_are_stopped_by_their_guards(tmp_path):
-    from caql_ros.files import CONFIG
-
     impatient = tmp_path / "corridor.yaml"
     impatient.write_text((CONFIG / "scenarios/corridor.yaml").read_text() + "\nros: {patience: 12}\n")
     with simulation(impatient, *BEELINE) as run:
@@ -157,3 +158,12 @@ def test_what_only_a_node_can_find_wrong_is_still_one_message_and_status_2(tmp_p
     result = caql("run", "corridor", "--backend", "builtin", *options)
     assert (result.returncode, result.stdout, result.stderr.count(cause)) == (2, "", 1), result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_simulation_refuses_a_domain_where_a_base_listens():
+    with visitor("base") as base:
+        commands = []
+        base.create_subscription(Twist, "/robot2/cmd_vel", commands.append, 10)
+        result = caql("run", "corridor", "--backend", "builtin", "--speed", 0, "--steps", 1, *BEELINE)
+        rclpy.spin_once(base, timeout_sec=0)
+    assert (result.returncode, "a base (on /robot2/" in result.stderr, commands) == (1, True, [])
