@@ -32,7 +32,7 @@ def play_phases(
     inertia: ArrayLike = 0.5,
     start: Sequence[ArrayLike] | None = None,
     seed: int = 0,
-    on_phase: Callable[[], object] = lambda: None,
+    progress: Callable[[int], object] = lambda phases: None,
 ) -> Phases:
     """Let every agent of `game` learn alone.
 
@@ -60,7 +60,7 @@ def play_phases(
         q = np.moveaxis(learners.q, 0, -1).reshape(*policy.shape, -1)
         learners.end_phase(rng)
         baselines.append(learners.policy.reshape(policy.shape))
-        on_phase()
+        progress(1)
     history = np.array(baselines)
     return Phases(
         [history[:, agent, :, :cells] for agent, cells in enumerate(game.n_cells)],

@@ -8,7 +8,7 @@ import numpy as np
 
 from caql_ros.team.team import Team
 from caql_ros.world.scenario import Scenario
-from caql_ros.world.simulator import StepSimulator
+from caql_ros.world.simulator import Outcome, StepSimulator
 from caql_ros.world.steps import Steps
 
 _REHEARSAL_BATCH = 100
@@ -22,13 +22,23 @@ def train(
     experience: Steps | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Team:
-    """A team that has learned from `steps` team steps of its learning policy, or else from `experience`.
+    """A new team that has learned as `learn` says."""
+    return learn(Team.untrained(scenario, learner, seed), steps, seed, experience, progress)
+
+
+def learn(
+    team: Team,
+    steps: int | None = None,
+    seed: int = 0,
+    experience: Steps | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Team:
+    """Let a team learn from `steps` more team steps of its learning policy, or else from `experience`.
 
     `progress` is told how many steps each batch added.
     """
-    team = Team.untrained(scenario, learner, seed)
     steps = team.agents[0].learner.default_steps if steps is None else steps
-    simulator = StepSimulator(scenario, np.random.default_rng([seed, 0]))
+    simulator = StepSimulator(team.scenario, np.random.default_rng([seed, 0]))
     for batch in _explore(team, simulator, steps) if experience is None else [experience]:
         team.observe(batch)
         if progress:
@@ -38,6 +48,14 @@ def train(
         _rehearse(team)
     team.forget_calls()
     return team
+
+
+def restarted(simulator: StepSimulator, outcome: Outcome) -> np.ndarray:
+    """The positions after a step, with each episode that got home at a new random start."""
+    positions = outcome.after.copy()
+    if outcome.home.any():
+        positions[outcome.home] = simulator.random_starts(int(outcome.home.sum()))
+    return positions
 
 
 def _explore(team: Team, simulator: StepSimulator, steps: int) -> Iterator[Steps]:
@@ -53,9 +71,7 @@ def _explore(team: Team, simulator: StepSimulator, steps: int) -> Iterator[Steps
         outcome = simulator.step(positions, moves)
         yield Steps(positions, moves, outcome.after, outcome.cut, plays)
         steps -= len(positions)
-        positions = outcome.after.copy()
-        if outcome.home.any():
-            positions[outcome.home] = simulator.random_starts(int(outcome.home.sum()))
+        positions = restarted(simulator, outcome)
 
 
 def _rehearse(team: Team) -> None:

@@ -24,15 +24,22 @@ def command(
     SCENARIO is a built-in name or a file.
     """
     import caql_ros
+    from caql_ros.team.conditions import conditions, describe
+    from caql_ros.team.team import Team
+    from caql_ros.team.training import learn
 
     if record and steps is not None:
         raise click.UsageError("give --steps or --from, not both")
     options.protect(out, scenario)
     began, loaded = time.perf_counter(), caql_ros.load_scenario(scenario)
-    experience = record and caql_ros.load_record(record).experience(loaded)
-    with options.progress("Training", steps) as advance:
-        team = caql_ros.train(loaded, steps, learner, seed, experience, advance)
+    experience = caql_ros.load_record(record).experience(loaded) if record else None
+    team = Team.untrained(loaded, learner, seed)
+    with options.progress("Training", steps or team.agents[0].learner.default_steps) as advance:
+        learn(team, steps, seed, experience, advance)
     caql_ros.save_team(team, out)
     seconds = time.perf_counter() - began
     result = {"steps": team.steps, "seconds": seconds, "learner": team.learner_name, "out": str(out)}
-    options.show(result, f"Learned {loaded.name} from {team.steps:,} steps in {seconds:.1f} s. Wrote {out}.", as_json)
+    text = f"Learned {loaded.name} from {team.steps:,} steps in {seconds:.1f} s. Wrote {out}."
+    if met := conditions(team):
+        result["theorem_conditions"], text = met, f"{describe(met)}\n{text}"
+    options.show(result, text, as_json)
