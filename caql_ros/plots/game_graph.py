@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from caql_ros.errors import InputError
-from caql_ros.files import atomic_write
 from caql_ros.games.response_graph import edges
 from caql_ros.papers.analysis import Analysis
+from caql_ros.plots.saving import save_figure
 
 MOST_VERTICES = 144
 
@@ -52,5 +52,4 @@ def draw_game_graph(analysis: Analysis, path: str | Path) -> None:
             "patchB": boxes[target],
         }
         axes.annotate("", (column[target], row[target]), (column[source], row[source]), arrowprops=arrow)
-    with atomic_write(path) as stream:
-        figure.savefig(stream, format="png", dpi=100)
+    save_figure(figure, path)

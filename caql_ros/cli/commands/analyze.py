@@ -18,7 +18,7 @@ MOST_ROWS = 30
     "--start", metavar="A1,A2,...", show_default="uniform", help="Each agent's first action, or policy number."
 )
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Draw the best-response graph in this PNG."
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Draw the best-response graph in this file."
 )
 @click.option("--trials", type=click.IntRange(0, 100_000), default=1000, help="Trials of the learner; 0 for none.")
 @click.option("--phases", type=click.IntRange(min=1), show_default="5 mean times", help="Phases of a trial.")
@@ -41,13 +41,9 @@ def command(
 
         draw_game_graph(analysis, out)
     if trials:
-        from rich.console import Console
-        from rich.progress import Progress
-
         phases = phases or analysis.phases_to_settle()
-        with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Learning", total=phases)
-            result |= analysis.observe(trials, phases, on_phase=lambda: bar.advance(task), **learner)
+        with options.progress("Learning", phases) as advance:
+            result |= analysis.observe(trials, phases, progress=advance, **learner)
     options.show(result, _describe(result), as_json)
 
 
