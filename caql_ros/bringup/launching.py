@@ -13,7 +13,8 @@ from launch.substitutions import TextSubstitution
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import Process
 from caql_ros.errors import InputError
-from launch import LaunchContext, LaunchDescription
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 
 GRACE = "20"  # Seconds for a last zero, checkpoint and record, before launch sends a harder signal.
 

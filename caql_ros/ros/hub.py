@@ -48,7 +48,7 @@ class Hub(RunNode):
             if not settings.simulated:  # Real time would not wait for the first new goal's check to map the floor.
                 self.scenario.free_space(k)
             self.create_service(SetBool, of_robot(protocol.DROP), partial(self._drop, k))
-        self._progress = Progress(self.scenario, settings.laps, self.get_logger().info)
+        self._progress = Progress(settings.laps, self.get_logger().info)
         self._diagnostics = Diagnostics(self)
         self.create_timer(1.0, self._diagnose)
         self.create_timer(REPEAT if settings.simulated else TICK, self._tick)

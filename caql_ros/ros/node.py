@@ -33,7 +33,7 @@ class RunNode(Node):
 
     def __init__(self, name: str, settings: Settings, robot: str | None = None) -> None:
         self._unwatched = _Unwatched()
-        self._inbox: list[Subscription] = []
+        self._inbox: list[tuple[Subscription, Callable[[Any], None]]] = []
         super().__init__(name, namespace=robot or "team", start_parameter_services=False)
         self.settings = settings
         self.scenario = settings.scenario
@@ -43,17 +43,18 @@ class RunNode(Node):
         """As rclpy's, without waiting on the publisher's QoS events."""
         return super().create_publisher(*args, **{**kwargs, "callback_group": self._unwatched})
 
-    def subscribe_quietly(self, kind: type, name: str, callback: Callable[[Any], None], qos: QoSProfile) -> None:
+    def subscribe_quietly(self, kind: Any, name: str, callback: Callable[[Any], None], qos: QoSProfile) -> None:
         """Subscribe to a topic that matters only at a tick. It wakes nothing: `callback` runs in `read_inbox`."""
-        self._inbox.append(self.create_subscription(kind, name, callback, qos, callback_group=self._unwatched))
+        subscription = self.create_subscription(kind, name, callback, qos, callback_group=self._unwatched)
+        self._inbox.append((subscription, callback))
 
     def read_inbox(self) -> None:
         """Deliver the next message of each quiet subscription that has one."""
-        for subscription in self._inbox:
+        for subscription, callback in self._inbox:
             with subscription.handle:
                 taken = subscription.handle.take_message(subscription.msg_type, False)
             if taken:
-                subscription.callback(taken[0])
+                callback(taken[0])
 
     def close(self) -> None:
         """The node's last act, however it ends. It can still publish."""

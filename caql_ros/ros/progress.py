@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 
 from caql_ros.control.messages import DRIVING, ENDED, Step
-from caql_ros.world.scenario import Scenario
 
 EVERY = 2.0  # Seconds between lines, but for laps and changes of phase.
 REMIND = 15.0  # Seconds after which an unchanged line is said again.
@@ -15,8 +14,8 @@ REMIND = 15.0  # Seconds after which an unchanged line is said again.
 class Progress:
     """Says each lap and each change of phase at once, and the rest at a readable pace."""
 
-    def __init__(self, scenario: Scenario, laps: int, say: Callable[[str], object]) -> None:
-        self._names, self._say = scenario.names, say
+    def __init__(self, laps: int, say: Callable[[str], object]) -> None:
+        self._say = say
         self._of = f" of {laps}" if laps else ""
         self._lap, self._phase, self._line = 0, "waiting", ""
         self._said: float | None = None
@@ -40,7 +39,7 @@ class Progress:
             return f"{'Holding' if step.armed else 'Waiting'}: {step.why or 'the team has changed'}"
         if step.explore:
             return f"Exploring, step {step.step}"
-        robots = zip(self._names, step.poses, step.goals, step.active, strict=True)
+        robots = zip(step.robots, step.poses, step.goals, step.active, strict=True)
         to_go = sorted(((math.dist(pose[:2], goal), name) for name, pose, goal, on in robots if on), reverse=True)
         furthest = ", ".join(f"{name} {distance:.1f} m" for distance, name in sorted(to_go[:4], key=lambda r: r[1]))
         return f"Lap {step.lap + 1}{self._of}, step {step.step}. To go: {furthest}{', ...' * (len(to_go) > 4)}"

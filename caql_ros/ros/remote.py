@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import rclpy
 from rclpy.node import Node
@@ -68,7 +69,8 @@ def drop(name: str, timeout: float, dropped: bool = True) -> None:
 
 def _ask(node: Node, service: str, value: bool, deadline: float) -> Iterator[str]:
     """Ask again and again until the deadline, and yield each refusal, or "" for a yes. Raises if nobody answers."""
-    client, answered = node.create_client(SetBool, service), False
+    client: Any = node.create_client(SetBool, service)
+    answered = False
     while _spin_until(node, client.service_is_ready, deadline) and time.monotonic() < deadline:
         future, retry = client.call_async(SetBool.Request(data=value)), time.monotonic() + RETRY
         if _spin_until(node, future.done, retry + 1):
