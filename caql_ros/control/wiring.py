@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from caql_ros.control.messages import Pose
-from caql_ros.world.scenario import Robot
+from caql_ros.errors import InputError
+from caql_ros.world.scenario import Robot, Scenario
 
 ODOMETRY_DRIFT = 0.01  # Metres of error for each metre driven. The default budget lets it use up the margin.
 TOPICS = ("cmd_vel", "odom", "mocap", "amcl_pose", "scan", "battery", "tf")
@@ -22,6 +23,7 @@ class Wiring:
     odom: str
     odometry_budget: float
     mocap: str
+    mocap_origin: Pose
     amcl_pose: str
     scan: str
     scan_mount: Pose
@@ -33,7 +35,6 @@ class Wiring:
     battery_in_percent: bool
     cmd_vel_type: str = "auto"
     mocap_up: str = "z"
-    mocap_origin: Pose = (0.0, 0.0, 0.0)
     scan_sees_walls: bool = True
     battery_low: float = 0.15
 
@@ -41,13 +42,14 @@ class Wiring:
 def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
     """A robot's wiring. `localization`, from the command line, overrides the scenario's."""
     name, turtlebot3 = robot.name, robot.model.name in ("burger", "waffle_pi")
-    mount = (-0.04, 0.0, math.pi / 2) if robot.model.name == "turtlebot4" else (robot.model.body_x, 0.0, 0.0)
+    mount = (-0.04, 0.0, 90.0) if robot.model.name == "turtlebot4" else (robot.model.body_x, 0.0, 0.0)
     keys: dict[str, Any] = {
         "localization": "mocap" if "mocap" in robot.ros else "odom",
         "cmd_vel": "cmd_vel",
         "odom": "odom",
         "odometry_budget": robot.margin / ODOMETRY_DRIFT,
         "mocap": f"/vrpn_mocap/{name}/pose",
+        "mocap_origin": (0.0, 0.0, 0.0),
         "amcl_pose": "amcl_pose",
         "scan": "scan",
         "scan_mount": mount,
@@ -62,4 +64,18 @@ def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
     for key in TOPICS:
         topic = keys[key] or ""
         keys[key] = f"/{name}/{topic}" if topic and not topic.startswith("/") else topic
+    for key in ("mocap_origin", "scan_mount"):
+        x, y, degrees = keys[key]
+        keys[key] = x, y, math.radians(degrees)
     return Wiring(**keys, scan_required=bool(robot.ros.get("scan")), battery_in_percent=turtlebot3)
+
+
+def check_wiring(scenario: Scenario) -> None:
+    """Raise an `InputError` if one topic has two uses, so that no robot drives by another's pose or commands."""
+    uses: dict[str, str] = {}
+    for robot in scenario.robots:
+        wiring = wiring_of(robot)
+        for key in TOPICS:
+            topic, use = getattr(wiring, key), f"{robot.name}'s `{key}`"
+            if topic and key != "tf" and uses.setdefault(topic, use) != use:
+                raise InputError(f"{scenario.name}: {topic} is both {uses[topic]} and {use}. Give each its own topic.")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from caql_ros.control.frames import describe
+from caql_ros.control.pose_sources import Odometry
 from caql_ros.ros import protocol
 from caql_ros.ros.drive import KINDS, subscribed_kinds
 from caql_ros.ros.sensors import Feed, Sensors
@@ -80,7 +81,7 @@ def _feed(sensors: Sensors, feed: Feed, now: float) -> Finding:
         return Finding(ERROR, f"{feed.topic} arrives at {rate:.1f} Hz, under {needed}. Check its rate and the network")
     if len(publishers) > 1:
         return Finding(WARN, f"{feed.topic} has {len(publishers)} publishers. Give each robot a namespace of its own")
-    return Finding(OK, f"{feed.topic}: {kind}, {qos}, {rate:.1f} Hz")
+    return Finding(OK, f"{feed.topic}: {kind}, {qos}" + (f", {rate:.1f} Hz" if rate else ""))
 
 
 def _pose(sensors: Sensors, now: float) -> Finding:
@@ -91,12 +92,16 @@ def _pose(sensors: Sensors, now: float) -> Finding:
     place = f"{describe(pose)} by {sensors.wiring.localization}"
     if sensors.floor.distance(pose[:2]) < robot.model.radius:
         return Finding(ERROR, f"{place} is in a wall or off the floor. Move it, or give its pose in the map's frame")
-    checked = sensors.wiring.scan_sees_walls and sensing.scan_expected and not sensing.scan_silent(now)
-    return Finding(OK, f"{place}; {'the scan fits the floor plan' if checked else 'not checked against a scan'}")
+    if sensors.wiring.scan_sees_walls and sensing.scan_expected and not sensing.scan_silent(now):
+        return Finding(OK, f"{place}; the scan fits the floor plan")
+    if isinstance(sensing.source, Odometry) and not sensing.source.anchored:
+        return Finding(WARN, f"taken to stand at {describe(pose)}, which no scan can confirm. Put it exactly there")
+    return Finding(OK, f"{place}; not checked against a scan")
 
 
 def _clash(offered: QoSProfile, wanted: QoSProfile) -> bool:
-    return qos_check_compatible(offered, wanted)[0] == QoSCompatibility.ERROR
+    promises = {"reliability": ReliabilityPolicy.RELIABLE, "durability": DurabilityPolicy.TRANSIENT_LOCAL}
+    return any(getattr(wanted, key) == promise != getattr(offered, key) for key, promise in promises.items())
 
 
 def _where_else(sensors: Sensors, key: str, owner: str) -> str:

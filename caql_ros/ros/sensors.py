@@ -18,7 +18,7 @@ from std_srvs.srv import Empty
 
 from caql_ros.control.pose_sources import Amcl, MotionCapture
 from caql_ros.control.sensing import Sensing
-from caql_ros.control.wiring import wiring_of
+from caql_ros.control.wiring import check_wiring, wiring_of
 from caql_ros.ros import protocol
 from caql_ros.world.scenario import Scenario
 
@@ -44,6 +44,7 @@ class Sensors:
     """Subscribes to what the robot's wiring names."""
 
     def __init__(self, node: Node, scenario: Scenario, index: int, localization: str | None) -> None:
+        check_wiring(scenario)
         self.node, self.floor, self.robot = node, scenario.floor, scenario.robots[index]
         self.wiring = wiring_of(self.robot, localization)
         self.sensing = Sensing(scenario, index, self.wiring)

@@ -17,7 +17,7 @@ properties:
     items: {type: number}
     minItems: 3
     maxItems: 3
-    description: "[x, y, heading] in metres and radians"
+    description: "[x, y, heading] in metres and degrees"
   amcl_pose: *topic
   scan: &optional_topic
     <<: *topic

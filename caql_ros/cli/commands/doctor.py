@@ -12,10 +12,12 @@ from caql_ros.cli import options
 @options.as_json
 def command(scenario: str, localization: str | None, timeout: float, as_json: bool) -> None:
     """Check live robots before a run: topics, types, QoS, rates, pose against map, and battery."""
+    from caql_ros.bringup.packages import require_ros
     from caql_ros.errors import RunError
     from caql_ros.world.scenario_file import load_scenario
 
     team = load_scenario(scenario)
+    require_ros()
 
     from caql_ros.ros.doctor import doctor
 
