@@ -121,7 +121,7 @@ if __name__ == "__main__":
     folder, index, quirks = Path(sys.argv[1]), int(sys.argv[2]), Quirks(**json.loads(sys.argv[3]))
     scenario = Scenario.from_dict(json.loads((folder / "scenario.json").read_text()))
     signals = []
-    signal.signal(signal.SIGINT, lambda number, _: signals.append(number))
+    signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     executor = rclpy.get_global_executor()
     executor.add_node(base := Base(Body(scenario, truth.attach(folder / "truth"), index, quirks)))
