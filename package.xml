@@ -41,6 +41,7 @@
   <exec_depend condition="$CAQL_ABOARD != 1">rviz2</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from functools import partial
 from typing import Any
@@ -38,8 +39,6 @@ class Relay(RunNode):
         """Gazebo's thread must not publish on a node that is gone."""
         with self._forwarding:
             self.finished = True
-        for name in self._gazebo.subscribed_topics():
-            self._gazebo.unsubscribe(name)
 
     def _command(self, drive: Any, twist: Twist) -> None:
         drive.publish(self._twist(linear={"x": twist.linear.x}, angular={"z": twist.angular.z}))
@@ -57,3 +56,4 @@ class Relay(RunNode):
 
 if __name__ == "__main__":
     run_node(Relay)
+    os._exit(0)  # Gazebo's thread may still call back, which aborts an interpreter that is shutting down.
