@@ -29,23 +29,20 @@ class Drive:
 
     def __init__(self, node: RunNode, robot: Robot) -> None:
         self._node, self._wiring = node, wiring_of(robot)
-        self._publisher: Any = None
         self.topic = protocol.topic(robot.name, protocol.CMD_VEL) if node.settings.simulated else self._wiring.cmd_vel
         kind = "Twist" if node.settings.simulated else self._wiring.cmd_vel_type
+        # A guess comes first, because a discovery server tells a node only of the topics that it already uses.
+        self._publisher: Any = node.create_publisher(KINDS.get(kind, Twist), self.topic, protocol.RELIABLE)
         if kind == "auto":
             node.create_timer(0.25, self._follow_base)
-        else:
-            self._advertise(kind)
 
     @property
     def connected(self) -> bool:
         """Whether anything receives the commands."""
-        return self._publisher is not None and self._publisher.get_subscription_count() > 0
+        return self._publisher.get_subscription_count() > 0
 
     def send(self, command: Command) -> None:
-        """Publish one command, if there is a base to hear it."""
-        if self._publisher is None:
-            return
+        """Publish one command."""
         message = twist = self._publisher.msg_type()
         if isinstance(message, TwistStamped):
             message.header.stamp = self._node.get_clock().now().to_msg()
@@ -56,15 +53,10 @@ class Drive:
 
     def flush(self) -> None:
         """Wait, briefly, until the base has the last command."""
-        if self._publisher is not None:
-            self._publisher.wait_for_all_acked(Duration(seconds=0.5))
+        self._publisher.wait_for_all_acked(Duration(seconds=0.5))
 
     def _follow_base(self) -> None:
         kinds = subscribed_kinds(self._node, self.topic) & KINDS.keys()
-        if kinds and (self._publisher is None or self._publisher.msg_type.__name__ not in kinds):
-            self._advertise(max(kinds))
-
-    def _advertise(self, kind: str) -> None:
-        if self._publisher is not None:
+        if kinds and self._publisher.msg_type.__name__ not in kinds:
             self._node.destroy_publisher(self._publisher)
-        self._publisher = self._node.create_publisher(KINDS[kind], self.topic, protocol.RELIABLE)
+            self._publisher = self._node.create_publisher(KINDS[kinds.pop()], self.topic, protocol.RELIABLE)

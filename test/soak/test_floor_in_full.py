@@ -33,7 +33,7 @@ def test_twenty_laps_under_rough_motion_capture(tmp_path):
     print(trials.rough_motion_capture(tmp_path, CORRIDOR, laps=20))
 
 
-@pytest.mark.parametrize("drift", [{"slip": 0.01}, {"veer": 0.003}, {"veer": -0.003}, {"sideways": 0.01}], ids=str)
+@pytest.mark.parametrize("drift", [{"slip": 0.03, "veer": 0.01}, {"veer": -0.01}, {"sideways": 0.02}], ids=str)
 def test_drifting_odometry_with_the_default_budget(tmp_path, drift):
     print(trials.drifting_odometry(tmp_path, CORRIDOR, **drift))
 
@@ -64,6 +64,10 @@ def test_limping_robots_of_five_seeds(name):
     steps = np.array([[evaluation.steps.mean() for evaluation in seed] for seed in teams])
     print("steps as configured, after learning, and trained on the true motion:", steps, sep="\n")
     assert (steps[:, 1] <= 1.05 * steps[:, 2]).all()
+
+
+def test_slipping_bases_learn_from_nothing(tmp_path):
+    print(trials.limping_bases(tmp_path, trials.hallway(2.5), explore=30, laps=2))
 
 
 def test_fifty_kills_while_checkpointing(tmp_path):

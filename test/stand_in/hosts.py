@@ -8,16 +8,18 @@ ENVIRONMENT = ["ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "ROS_LOCALHOST_ONLY=0", "
 
 
 class Host:
-    """A namespace that lasts until it is closed, or the test dies."""
+    """A network and a clock of its own, which last until it is closed or the test dies."""
 
-    def __init__(self):
-        self._holder = subprocess.Popen(["unshare", "--net", "cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, hours_ahead=0):
+        holder = ["unshare", "--net", "--time", f"--monotonic={hours_ahead * 3600}", "cat"]
+        self._holder = subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._holder.stdin.write(b"\n")
         self._holder.stdin.flush()
         self._holder.stdout.readline()
         self.pid = self._holder.pid
         assert not Path(f"/proc/{self.pid}/ns/net").samefile("/proc/self/ns/net")
-        self.prefix = ["nsenter", f"--net=/proc/{self.pid}/ns/net", "env", *ENVIRONMENT]
+        spaces = [f"--net=/proc/{self.pid}/ns/net", f"--time=/proc/{self.pid}/ns/time_for_children"]
+        self.prefix = ["nsenter", *spaces, "env", *ENVIRONMENT]
 
     def shell(self, script):
         return subprocess.run([*self.prefix, "sh", "-ec", script], check=True, capture_output=True, text=True).stdout
@@ -28,7 +30,7 @@ class Host:
 
 class Network:
     def __init__(self, count):
-        self._switch, self.hosts = Host(), [Host() for _ in range(count)]
+        self._switch, self.hosts = Host(), [Host(hours_ahead=(2, 5, 3)[k % 3]) for k in range(count)]
         self._switch.shell("ip link add hub type bridge mcast_snooping 0; ip link set hub up")
         for number, host in enumerate(self.hosts, 1):
             self._switch.shell(

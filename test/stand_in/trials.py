@@ -48,8 +48,17 @@ def rough_motion_capture(folder, content, laps):
         return _laps(lab, laps)
 
 
+def limping_bases(folder, content, explore, laps):
+    """A team that knows nothing explores, and then drives its laps, on wheels that slip by half and drift sideways."""
+    with Lab(folder, wired(content, localization="mocap")) as lab:
+        quirks = {"sensors": ["mocap", "scan"], "slip": 0.5, "sideways": 0.1}
+        lab.start([quirks] * 2, ("--train-steps", 0), ("--explore", explore, "--laps", laps))
+        lab.arm()
+        return _laps(lab, laps)
+
+
 def lossy_network(folder, content, laps, cut_seconds):
-    """Three hosts that lose 20% of their packets, and the first robot cut off while it drives."""
+    """Three hosts whose clocks are hours apart lose 20% of their packets, and a robot is cut off while it drives."""
     with closing(Network(3)) as network, Lab(folder, wired(content, odometry_budget=100), network.hosts) as lab:
         network.impair(20)
         lab.start([{}, {}], trained(lab), ("--laps", laps))
