@@ -118,7 +118,9 @@ class _Wheels(PoseSource):
         return reset or super()._is_jump(now, reading)
 
     def _jumped(self, now: float, reading: Pose) -> None:
-        self.frame = frame_that_puts(reading, at=self.seen(now))
+        # After a silence the wheels may really have turned that far, unless they are counting from zero again.
+        if now - self.tracker.heard <= STALE or math.hypot(*reading[:2]) < 0.1:
+            self.frame = frame_that_puts(reading, at=self.seen(now))
         self._fault = f"the odometry on {self.topic} was reset or jumped. Check that the robot has not been moved"
 
 

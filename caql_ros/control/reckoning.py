@@ -12,6 +12,7 @@ from caql_ros.control.messages import STOP, TICK, Command, Pose
 from caql_ros.control.unicycle import advance, clamp
 
 DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
+LAPSE = 0.3  # Seconds after which the standby ends the command of a guard that has stalled.
 KEPT = 100  # Changes of command; seconds more than the longest delay.
 
 
@@ -30,7 +31,7 @@ class Reckoning:
     def command(self, now: float, command: Command) -> None:
         """Note what the base was just sent."""
         if self._times:
-            self.driven += abs(self._knots[-1][1][0]) * (now - self._times[-1])
+            self.driven += abs(self._knots[-1][1][0]) * min(now - self._times[-1], LAPSE)
         if abs(command[1]) > 0.3:
             self._turned_at = now
         self._knots.append((self.at(now), command))
@@ -43,7 +44,7 @@ class Reckoning:
             return ORIGIN
         index = bisect_right(self._times, time) - 1
         pose, command = self._knots[index] if index >= 0 else (self._knots[0][0], STOP)
-        return advance(pose, command, time - self._times[index])
+        return advance(pose, command, min(time - self._times[index], LAPSE))
 
     def turned_within(self, now: float, seconds: float) -> bool:
         """Whether the base was told to turn, rather than to hold a line, in the last `seconds`."""

@@ -25,8 +25,8 @@ def file(tmp_path):
     odometry, anchor = guard(tmp_path / "anchor", 7.0)
     anchor.follow(step())
     anchor.follow(step(armed=True, step=1))
-    odometry.reckoning.command(1.0, (0.2, 0.0))
-    odometry.reckoning.command(11.0, (0.0, 0.0))
+    for tick in range(10, 211):
+        odometry.reckoning.command(tick / 20, (0.2, 0.0))
     anchor.follow(step(armed=True, step=9))
     anchor._writer.shutdown()
     return tmp_path / "anchor"

@@ -70,6 +70,31 @@ def test_an_odometry_reset_is_a_fault_and_leaves_the_robot_where_it_was(seconds)
     assert bench.error < 0.005
 
 
+def test_a_guard_that_stalls_knows_that_its_standby_stopped_the_robot():
+    bench = Bench(ring(), sensors=("odom",)).arm()
+    bench.run(1.0, (0.2, 0.0))
+    bench.body.move(0.25)
+    bench.ticks += 100
+    bench.run(0.3)
+    assert not bench.faults and bench.error < 0.005
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_after_a_silence_odometry_is_believed_unless_it_counts_from_zero(restarted):
+    bench = Bench(ring(), sensors=("odom",)).arm()
+    bench.run(2.0, (0.2, 0.0))
+    bench.me["silent"] = "odom"
+    bench.run(2.0)
+    if restarted:
+        bench.body.odometry = np.array([0.0, 0.0, 1.0])  # A TurtleBot3 takes its heading from its IMU.
+    else:
+        bench.body.obey(bench.now, (0.2, 0.0))
+        bench.body.move(2.0)
+    bench.me["silent"] = ""
+    bench.run(0.3)
+    assert len(bench.faults) == 1 and bench.error < 0.005
+
+
 def test_odometry_holds_when_its_budget_is_spent():
     bench = Bench(ring(odometry_budget=0.5)).arm()
     bench.drive(0.0, length=2.0)
