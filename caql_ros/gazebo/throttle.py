@@ -35,7 +35,7 @@ class Throttle:
 
     def tick(self, time: float) -> None:
         """Gazebo has reached this time."""
-        now = round(time / TICK)
+        now = _tick_of(time)
         if now < self._now:
             raise RunError("Gazebo's world was reset, which moved the robots. Start the run again.")
         self._now, self._idle = now, 0
@@ -50,7 +50,7 @@ class Throttle:
     def answer(self, answered: float) -> None:
         """All have answered this time; minus infinity until all are up."""
         if answered > -math.inf:
-            self._horizon = round(answered / TICK) + LEAD
+            self._horizon = _tick_of(answered) + LEAD
         if self._now >= self._granted:
             self._release()
 
@@ -58,7 +58,7 @@ class Throttle:
         """Call every 0.1 s. A node that has just started has nothing to answer until it hears a pose."""
         self._idle += 1
         stalled = self._now >= self._granted and self._idle >= PATIENCE
-        if stalled or (self._stepped and self._horizon is None):
+        if stalled or (self._stepped and (self._horizon is None or not self._now)):
             self._grant(1)
 
     def _release(self) -> None:
@@ -68,3 +68,8 @@ class Throttle:
     def _grant(self, ticks: int) -> None:
         if self._control(self._stepped, ticks * STEPS_A_TICK if self._stepped else 0):
             self._granted += ticks if self._stepped else math.inf
+
+
+def _tick_of(time: float) -> int:
+    """Rounded up: a robot that Gazebo loaded late reports between ticks."""
+    return math.ceil(time / TICK - 1e-6)

@@ -80,6 +80,14 @@ def test_ticks_are_given_until_all_are_up_and_after_a_long_silence():
     assert requests == [ticks(1)]
 
 
+def test_poses_between_ticks_do_not_look_like_a_pause():
+    throttle, requests = throttle_at(0, 1.02)
+    throttle.tick(1.07)
+    throttle.tick(1.12)
+    throttle.answer(1.12)
+    assert requests == [ticks(2)]
+
+
 def test_a_reset_fails_the_run():
     throttle, _ = throttle_at(1, 1.0)
     with pytest.raises(RunError, match="reset"):
