@@ -14,6 +14,7 @@ from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.errors import InputError
+from caql_ros.files import CONFIG
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
 from caql_ros.world.scenario_file import load_scenario
@@ -103,6 +104,9 @@ def _environment(settings: Settings) -> dict[str, str]:
             "ROS_DISCOVERY_SERVER": "",
         }
         environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": settings.folder.name}
-        if os.environ.get("ROS_DISTRO") == "humble":
+        distro = os.environ.get("ROS_DISTRO")
+        dds = "FASTRTPS" if distro in ("humble", "jazzy") else "FASTDDS"
+        environment[f"{dds}_DEFAULT_PROFILES_FILE"] = str(CONFIG / "simulation_dds.xml")
+        if distro == "humble":
             environment["ROS_LOCALHOST_ONLY"] = "1"
     return environment

@@ -46,9 +46,7 @@ class AgentNode(RunNode):
     def _load(self) -> None:
         if self.settings.policy or self.settings.policy_file.exists():
             self.destroy_timer(self._awaiting_policy)
-            self._study = Study(self.settings, self._robot.name, self.get_logger().error)
-            if self._study.source != self.settings.policy_file:
-                self.get_logger().info(f"{self._robot.name} resumes from {self._study.source}")
+            self._study = Study(self.settings, self._robot.name, self.get_logger())
             hear_step = protocol.decoder(self, protocol.STEP, Step, self._hear_step)
             self.subscribe_quietly(String, protocol.STEP, hear_step, protocol.LATEST)
             protocol.listen(self, protocol.STATUS, Status, self._answer)

@@ -16,7 +16,7 @@ from caql_ros.errors import InputError, RunError
 from caql_ros.ros import protocol
 from caql_ros.ros.diagnostics import Diagnostics
 from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.preflight import taken
+from caql_ros.ros.preflight import refuse_strangers
 from caql_ros.ros.progress import Progress
 from caql_ros.ros.settings import Settings
 
@@ -76,8 +76,10 @@ class Hub(RunNode):
 
     def _tick(self) -> None:
         steps, now = self._steps, self._now()
-        if self.settings.simulated and not steps.step.arming and not self._may_begin():
-            return
+        if self.settings.simulated:
+            refuse_strangers(self, ours=1)  # A base can be switched on, or discovered, after the preflight.
+            if not steps.step.arming and not self.count_publishers(protocol.MARKERS):
+                return  # The monitor must see the first move.
         stood_still, self._ticked = now == self._ticked, now
         self.read_inbox()
         steps.tick(now)
@@ -93,13 +95,6 @@ class Hub(RunNode):
         self._poses.header.stamp = protocol.stamp(now) if self.settings.simulated else self.get_clock().now().to_msg()
         self._poses_out.publish(self._poses)
         self._progress.update(step, time.monotonic())
-
-    def _may_begin(self) -> bool:
-        """The monitor must see the first move. And on a loaded machine a base can be discovered after the preflight."""
-        for name in self.scenario.names:
-            if self.count_publishers(odom := protocol.topic(name, protocol.ODOM)) > 1:
-                raise taken(self, f"a base (on {odom})")
-        return self.count_publishers(protocol.MARKERS) > 0
 
     def _diagnose(self) -> None:
         self._diagnostics.publish(self._steps.step, self._steps.roster.statuses(self._now()))

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from rclpy.impl.rcutils_logger import RcutilsLogger
 
 from caql_ros.control.messages import Step
 from caql_ros.control.tuning import Tuning
 from caql_ros.errors import RunError
 from caql_ros.ros.settings import Settings
+from caql_ros.team.conditions import conditions, describe
 from caql_ros.team.policy_file import load_team, pack_team, write_policy
 from caql_ros.world.steps import Steps
 
@@ -23,14 +24,18 @@ MOVED = 0.03  # m. A dropped robot's pose may wander by this much without a new 
 class Study:
     """One robot's `Agent`, resumed from its checkpoint if it has one. The learner's solving runs in one worker."""
 
-    def __init__(self, settings: Settings, name: str, warn: Callable[[str], object]) -> None:
-        self._settings, self._warn = settings, warn
+    def __init__(self, settings: Settings, name: str, log: RcutilsLogger) -> None:
+        self._settings, self._log = settings, log
         self._index = settings.scenario.index(name)
         self._checkpoint = (settings.checkpoints or settings.folder) / f"{name}.npz"
-        self.source = self._checkpoint if self._checkpoint.is_file() else settings.policy_file
+        source = self._checkpoint if self._checkpoint.is_file() else settings.policy_file
         self.problem = ""  # A checkpoint that could not be written.
-        self._team = load_team(self.source, settings.seed, settings.coordinator, settings.scenario)
+        self._team = load_team(source, settings.seed, settings.coordinator, settings.scenario)
         self._agent = self._team.agents[self._index]
+        if source == self._checkpoint:
+            log.info(f"{name} resumes from {source}")
+        if (met := conditions(self._team, abap_drives=True)) and not (settings.simulated and self._index):
+            log.info(f"Once exploration is over, the theorems' conditions stand so:\n{describe(met)}")
         self._solver, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._aimed_at: Any = None
         self._aiming = self._refitting = self._writing = self._solver.submit(lambda: None)
@@ -90,7 +95,7 @@ class Study:
         except OSError as error:
             self._unsaved = True
             self.problem = f"the checkpoint {self._checkpoint} could not be written: {error.strerror}"
-            self._warn(self.problem)
+            self._log.error(self.problem)
 
 
 def _finished(work: Future[None]) -> bool:

@@ -1,22 +1,29 @@
 """The launch files, under the real launch service."""
 
+import os
+import re
+import signal
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import open_floor
 import pytest
-from live_run import PATIENCE, environment
+from live_run import PATIENCE, alive, environment
 
 pytest.importorskip("launch_ros")
 
 FILES = Path(__file__).parents[2] / "launch"
 
 
-def launch(name, *arguments):
-    """What `ros2 launch PATH ARGUMENTS` runs."""
+def ros2_launch(name, *arguments):
     code = "import sys; from ros2cli.cli import main; sys.exit(main())"
-    command = [sys.executable, "-c", code, "launch", FILES / f"{name}.launch.py", *arguments]
+    return [sys.executable, "-c", code, "launch", FILES / f"{name}.launch.py", *arguments]
+
+
+def launch(name, *arguments):
+    command = ros2_launch(name, *arguments)
     result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=environment(), check=False)
     return result.returncode, result.stdout
 
@@ -24,6 +31,17 @@ def launch(name, *arguments):
 def test_the_corridor_ends_by_itself_with_its_summary():
     status, log = launch("corridor", "laps:=2", "speed:=0", "backend:=builtin", "headless:=True")
     assert (status, "2 laps, 0 contacts" in log.splitlines()[-1]) == (0, True), log
+
+
+def test_ctrl_c_gives_the_summary_and_leaves_no_process():
+    command = ros2_launch("room", "laps:=0", "backend:=builtin", "train_steps:=500")
+    options = {"env": environment() | {"PYTHONUNBUFFERED": "1"}, "start_new_session": True, "text": True}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
+        log = "".join(takewhile(lambda line: "To go" not in line, process.stdout))
+        os.killpg(process.pid, signal.SIGINT)
+        log += process.stdout.read()
+    assert (process.returncode, "0 laps, 0 contacts" in log, "Traceback" in log) == (0, True, False), log
+    assert not any(alive(pid) for pid in re.findall(r"started with pid \[(\d+)", log))
 
 
 def test_a_run_that_fails_fails_the_launch(tmp_path):

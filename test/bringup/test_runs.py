@@ -8,9 +8,9 @@ import signal
 import numpy as np
 import open_floor
 import pytest
-import rclpy
-from geometry_msgs.msg import PoseStamped, Twist
+from geometry_msgs.msg import PoseStamped
 from live_run import alive, caql, simulation
+from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from caql_ros.control.messages import DRIVING, WAITING
@@ -138,6 +138,15 @@ def test_exploration_reports_both_moves_and_a_failed_checkpoint_fails_the_run_at
     assert load_team(tmp_path / "kept/b.npz").steps == 20
 
 
+@pytest.mark.parametrize("learner", ["online", "phased"])
+def test_the_papers_learners_learn_in_the_agent_node(tmp_path, learner):
+    options = ("--train-steps", 0, "--explore", 3, "--steps", 6, "--checkpoints", tmp_path)
+    result = caql("run", "room", "--backend", "builtin", "--speed", 0, "--learner", learner, *options)
+    assert (result.returncode, result.stderr.count("not met  Theorem 2: a stationary")) == (0, learner == "online")
+    resumed = load_team(tmp_path / "robot2.npz")
+    assert (resumed.learner_name, resumed.steps) == (learner, 6)
+
+
 def test_no_learn_keeps_no_checkpoint(tmp_path):
     options = ("--no-learn", "--coordinator", "central", "--steps", 3, "--checkpoints", tmp_path / "kept", "--json")
     result = caql("run", "room", "--backend", "builtin", "--speed", 0, "--train-steps", 500, *options)
@@ -160,10 +169,8 @@ def test_what_only_a_node_can_find_wrong_is_still_one_message_and_status_2(tmp_p
     assert "Traceback" not in result.stderr
 
 
-def test_a_simulation_refuses_a_domain_where_a_base_listens():
+def test_a_simulation_refuses_a_domain_that_has_a_base():
     with visitor("base") as base:
-        commands = []
-        base.create_subscription(Twist, "/robot2/cmd_vel", commands.append, 10)
-        result = caql("run", "corridor", "--backend", "builtin", "--speed", 0, "--steps", 1, *BEELINE)
-        rclpy.spin_once(base, timeout_sec=0)
-    assert (result.returncode, "a base (on /robot2/" in result.stderr, commands) == (1, True, [])
+        base.create_publisher(Odometry, "/robot2/odom", 10)
+        result = caql("run", "corridor", "--backend", "builtin", *BEELINE)
+    assert (result.returncode, "a base (on /robot2/odom) is already" in result.stderr) == (1, True), result.stderr

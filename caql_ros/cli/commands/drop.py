@@ -8,7 +8,7 @@ from caql_ros.cli import run_options
 @click.command()
 @click.argument("name")
 @click.option("--undo", is_flag=True, help="Take the robot back into the team.")
-@run_options.timeout(5.0)
+@run_options.timeout(10.0)
 def command(name: str, undo: bool, timeout: float) -> None:
     """Go on without a robot, which becomes an obstacle where it stands."""
     from caql_ros.bringup.packages import require_ros

@@ -6,7 +6,7 @@ from caql_ros.cli import run_options
 
 
 @click.command()
-@run_options.timeout(5.0)
+@run_options.timeout(10.0)
 def command(timeout: float) -> None:
     """Stop every robot until `caql arm`. Fails unless every guard confirms."""
     from caql_ros.bringup.packages import require_ros

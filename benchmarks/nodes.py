@@ -1,0 +1,118 @@
+"""What the ROS graph costs: `tools/loopback python benchmarks/nodes.py [--only PART] [--scenario FILE]`."""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+import numpy as np
+import psutil
+from geometry_msgs.msg import PoseStamped
+
+sys.path.append(str(Path(__file__).parents[1] / "test"))
+
+from live_run import caql, simulation
+from stand_in.lab import Lab
+
+from caql_ros.bringup import gazebo
+from caql_ros.control.messages import Status
+from caql_ros.files import CONFIG, read_yaml
+from caql_ros.ros import protocol
+
+PARTS = ("speed", "start", "goal", "robot")
+
+
+def backends() -> list[str]:
+    """The simulators that this machine has."""
+    return ["builtin", *["gazebo"] * gazebo.installed("gazebo")]
+
+
+def speed(backend: str, laps: int = 10) -> str:
+    """The multiple of real time of `caql run corridor --speed 0`."""
+    result = caql("run", "corridor", "--backend", backend, "--headless", "--speed", 0, "--laps", laps, "--json")
+    if result.returncode:
+        raise click.ClickException(result.stderr)
+    run = json.loads(result.stdout)
+    return (
+        f"{run['sim_seconds'] / run['wall_seconds']:.1f} times real time "
+        f"({run['laps']} laps, {run['contacts']} contacts, {run['guard_stops']} guard stops)"
+    )
+
+
+def first_move(backend: str) -> float:
+    """Seconds from starting `caql run corridor`, with no policy, until a base is told to move."""
+    statuses: list[Status] = []
+    with simulation("corridor", "--backend", backend, "--headless", "--speed", 1) as run:
+        begun = time.monotonic()
+        protocol.listen(run.node, protocol.topic("robot1", protocol.STATUS), Status, statuses.append)
+        run.wait(lambda: statuses and any(statuses[-1].command))
+        return time.monotonic() - begun
+
+
+def new_goal() -> float:
+    """Seconds from the step that first has a new goal until the robot moves, at real time."""
+    statuses: list[Status] = []
+    with simulation("corridor", "--speed", 1, "--laps", 0) as run:
+        goals, goal = run.node.create_publisher(PoseStamped, "/robot1/goal_pose", 1), PoseStamped()
+        protocol.listen(run.node, protocol.topic("robot1", protocol.STATUS), Status, statuses.append)
+        run.wait_for_step(lambda step: step.step > 1)
+        protocol.place(goal.pose, (0.5, 0.5, 0))
+        goals.publish(goal)
+        step = run.wait_for_step(lambda step: step.goals[0] == [0.5, 0.5])
+        run.wait(lambda: statuses[-1].time > step.time and any(statuses[-1].command))
+        return statuses[-1].time - step.time
+
+
+def robot(scenario: Path, seconds: float) -> list[str]:
+    """Table rows for the first robot's processes, as it learns in real time on a stand-in base with a lidar."""
+    content = read_yaml(scenario)
+    if "map" in content["world"]:
+        content["world"]["map"] = str(scenario.resolve().parent / content["world"]["map"])
+    for member in content["robots"]:  # Odometry alone would spend its distance budget.
+        member["ros"] = {"localization": "mocap"}
+    with tempfile.TemporaryDirectory() as folder, Lab(Path(folder), content) as lab:
+        policy, name = Path(folder, "policy.npz"), lab.scenario.names[0]
+        caql("train", lab.file, "--out", policy).check_returncode()
+        quirks = [{"sensors": ["odom", "scan", "battery", "mocap"]}] * len(lab.scenario.robots)
+        lab.start(quirks, aboard=("--policy", policy))
+        lab.arm()
+        processes = {"`caql robot`": psutil.Process(lab.processes[name].pid), **lab.nodes(name)}
+        before, driven, peak = _cpu(processes), lab.truth["driven"][0], np.zeros((len(processes), 2))
+        begun = time.monotonic()
+        while time.monotonic() - begun < seconds:
+            memory = [process.memory_full_info() for process in processes.values()]
+            peak = np.maximum(peak, [(each.pss / 1e6, each.rss / 1e6) for each in memory])
+            time.sleep(0.5)
+        table = np.c_[100 * (_cpu(processes) - before) / (time.monotonic() - begun), peak]
+        together = f"Together ({lab.truth['driven'][0] - driven:.1f} m driven in {seconds:g} s)"
+    rows = zip([*processes, together], [*table, table.sum(0)], strict=True)
+    return [f"| {label} | {cpu:.1f} | {pss:.0f} | {rss:.0f} |" for label, (cpu, pss, rss) in rows]
+
+
+def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:
+    return np.array([sum(process.cpu_times()[:2]) for process in processes.values()])
+
+
+@click.command()
+@click.option("--only", type=click.Choice(PARTS), multiple=True, default=PARTS)
+@click.option("--scenario", type=click.Path(exists=True, path_type=Path), default=CONFIG / "scenarios/corridor.yaml")
+@click.option("--seconds", default=90.0, help="How long one robot of --scenario is watched.")
+def main(only: tuple[str, ...], scenario: Path, seconds: float) -> None:
+    """Print the speed of a run, the time to its first move and to a new goal's, and one robot's processor time and memory."""
+    for backend in backends():
+        if "speed" in only:
+            print(f"corridor, {backend}, --speed 0: {speed(backend)}", flush=True)
+        if "start" in only:
+            times = sorted(first_move(backend) for _ in range(3))
+            print(f"corridor, {backend}, launch to first move: {times[1]:.1f} s (median of 3)", flush=True)
+    if "goal" in only:
+        print(f"corridor, builtin, new goal to first move: {new_goal():.2f} s", flush=True)
+    if "robot" in only:
+        print(f"\n| One robot of {scenario.stem} | % of a core | Peak PSS (MB) | Peak RSS (MB) |\n|---|---|---|---|")
+        print("\n".join(robot(scenario, seconds)))
+
+
+if __name__ == "__main__":
+    main()
