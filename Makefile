@@ -15,7 +15,7 @@ CONDA_ENV := $(ENVS)/rattler/bin/python tools/conda_env.py
 WITH_GAZEBO := source $(ENVS)/gazebo/activate && source $(ENVS)/dev/bin/activate &&
 SOURCES := file://$(CURDIR)/$$(echo out/dist/*.whl) git+file://$(CURDIR)
 
-.PHONY: demo demo-gazebo test lint test-main test-jazzy test-oldest wheel soak worlds programs
+.PHONY: demo demo-gazebo test lint test-main test-jazzy test-oldest test-worlds wheel soak worlds pictures programs
 
 demo: .venv/$(STAMP)
 	rm -rf out/demo
@@ -50,6 +50,9 @@ test-oldest: $(ENVS)/oldest/$(STAMP) wheel programs
 	done
 	source $(ENVS)/oldest/bin/activate && tools/loopback pytest --without-ros -p no:cacheprovider $(ARGS)
 
+test-worlds: $(ENVS)/harmonic/activate $(ENVS)/classic/activate programs
+	tools/loopback tools/check_worlds $(ENVS)
+
 wheel: $(ENVS)/dev/$(STAMP)
 	rm -rf out/dist && mkdir -p out
 	PYTHONPATH= $(ENVS)/dev/bin/python -m build --outdir out/dist > out/wheel.log
@@ -62,6 +65,9 @@ worlds: .venv/$(STAMP)
 		.venv/bin/caql world $$name --out worlds/$$name.sdf; \
 		.venv/bin/caql world $$name --classic --out worlds/$$name.world; \
 	done
+
+pictures: $(ENVS)/dev/$(STAMP) programs
+	$(WITH_GAZEBO) PYTHONPATH=$(CURDIR):$(CURDIR)/test tools/loopback python tools/pictures.py $(ARGS)
 
 programs:
 	@hash chromium ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
@@ -96,3 +102,9 @@ $(ENVS)/oldest/$(STAMP): | $(ENVS)/rattler/installed
 	$(ENVS)/python3.10/bin/python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --constraint tools/oldest.txt --editable '.[pettingzoo,test]'
 	touch $@
+
+$(ENVS)/harmonic/activate: | $(ENVS)/rattler/installed
+	$(CONDA_ENV) $(@D) gz-sim8 'sqlite>=3.50'
+
+$(ENVS)/classic/activate: | $(ENVS)/rattler/installed
+	$(CONDA_ENV) $(@D) gazebo=11 'sqlite>=3.50'

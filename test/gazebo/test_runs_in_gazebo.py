@@ -5,13 +5,12 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import yaml
+from gazebo_user import call_gazebo, virtual_display
 from live_run import alive, simulation
 from nav_msgs.msg import Odometry
-from virtual_display import virtual_display
 
 from caql_ros.records.record import load_record
 from caql_ros.ros import protocol
@@ -39,11 +38,7 @@ def child(run, word):
 
 def control(run, request):
     """Do what the window's buttons do."""
-    partition = Path(run.children()[child(run, "gazebo.relay")][3]).name
-    call = (
-        "gz service -s /world/corridor/control --reqtype gz.msgs.WorldControl --reptype gz.msgs.Boolean --timeout 20000"
-    )
-    subprocess.run([*call.split(), "--req", request], env={**os.environ, "GZ_PARTITION": partition}, check=True)
+    call_gazebo(run, "/world/corridor/control", "WorldControl", request)
 
 
 def watch(run, seconds):
