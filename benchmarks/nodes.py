@@ -19,6 +19,7 @@ from stand_in.lab import Lab
 from caql_ros.bringup import gazebo
 from caql_ros.control.messages import Status
 from caql_ros.files import CONFIG, read_yaml
+from caql_ros.papers.tables import markdown_table
 from caql_ros.ros import protocol
 
 PARTS = ("speed", "start", "goal", "robot")
@@ -65,8 +66,8 @@ def new_goal() -> float:
         return statuses[-1].time - step.time
 
 
-def robot(scenario: Path, seconds: float) -> list[str]:
-    """Table rows for the first robot's processes, as it learns in real time on a stand-in base with a lidar."""
+def robot(scenario: Path, seconds: float) -> str:
+    """A table of the first robot's processes, as it learns in real time on a stand-in base with a lidar."""
     content = read_yaml(scenario)
     if "map" in content["world"]:
         content["world"]["map"] = str(scenario.resolve().parent / content["world"]["map"])
@@ -88,7 +89,8 @@ def robot(scenario: Path, seconds: float) -> list[str]:
         table = np.c_[100 * (_cpu(processes) - before) / (time.monotonic() - begun), peak]
         together = f"Together ({lab.truth['driven'][0] - driven:.1f} m driven in {seconds:g} s)"
     rows = zip([*processes, together], [*table, table.sum(0)], strict=True)
-    return [f"| {label} | {cpu:.1f} | {pss:.0f} | {rss:.0f} |" for label, (cpu, pss, rss) in rows]
+    header = [f"One robot of {scenario.stem}", "% of a core", "Peak PSS (MB)", "Peak RSS (MB)"]
+    return markdown_table(header, [(label, f"{cpu:.1f}", round(pss), round(rss)) for label, (cpu, pss, rss) in rows])
 
 
 def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:
@@ -100,18 +102,17 @@ def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:
 @click.option("--scenario", type=click.Path(exists=True, path_type=Path), default=CONFIG / "scenarios/corridor.yaml")
 @click.option("--seconds", default=90.0, help="How long one robot of --scenario is watched.")
 def main(only: tuple[str, ...], scenario: Path, seconds: float) -> None:
-    """Print the speed of a run, the time to its first move and to a new goal's, and one robot's processor time and memory."""
+    """Print a run's speed, how soon its robots move, and one robot's processor time and memory."""
     for backend in backends():
         if "speed" in only:
-            print(f"corridor, {backend}, --speed 0: {speed(backend)}", flush=True)
+            print(f"- corridor, {backend}, --speed 0: {speed(backend)}", flush=True)
         if "start" in only:
             times = sorted(first_move(backend) for _ in range(3))
-            print(f"corridor, {backend}, launch to first move: {times[1]:.1f} s (median of 3)", flush=True)
+            print(f"- corridor, {backend}, launch to first move: {times[1]:.1f} s (median of 3)", flush=True)
     if "goal" in only:
-        print(f"corridor, builtin, new goal to first move: {new_goal():.2f} s", flush=True)
+        print(f"- corridor, builtin, new goal to first move: {new_goal():.2f} s", flush=True)
     if "robot" in only:
-        print(f"\n| One robot of {scenario.stem} | % of a core | Peak PSS (MB) | Peak RSS (MB) |\n|---|---|---|---|")
-        print("\n".join(robot(scenario, seconds)))
+        print(f"\n{robot(scenario, seconds)}")
 
 
 if __name__ == "__main__":

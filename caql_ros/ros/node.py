@@ -11,12 +11,12 @@ from typing import Any
 
 import rclpy
 from rclpy.callback_groups import CallbackGroup
-from rclpy.publisher import Publisher
-from rclpy.qos import QoSProfile
-from rclpy.subscription import Subscription
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 
 from caql_ros.ros.settings import Settings
 
@@ -74,7 +74,8 @@ def run_node(kind: type[RunNode]) -> None:
         node = kind(settings, *robot)  # type: ignore[arg-type]
         cleanup.callback(node.destroy_node)
         cleanup.callback(node.close)
-        node.create_timer(0.1, lambda: None)  # Wakes the loop for a signal, more cheaply than a timeout on each spin.
+        # Wakes an idle loop for a signal, more cheaply than a timeout on each spin.
+        node.create_timer(0.5, lambda: None)
         executor = SingleThreadedExecutor()
         cleanup.callback(executor.shutdown)
         executor.add_node(node)

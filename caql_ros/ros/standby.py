@@ -12,7 +12,7 @@ from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings
 
-SILENCE = 0.25  # s
+SILENCE = 0.2  # s from the tick that found the last status.
 
 
 class Standby(RunNode):
@@ -22,7 +22,7 @@ class Standby(RunNode):
         super().__init__("standby", settings, name)
         self._drive = Drive(self, self.scenario.robots[self.scenario.index(name)])
         self._heard = time.monotonic()
-        self.create_subscription(String, protocol.STATUS, self._hear, protocol.LATEST, raw=True)
+        self.subscribe_quietly(String, protocol.STATUS, self._hear, protocol.LATEST)
         self.create_timer(TICK, self._watch)
 
     def close(self) -> None:
@@ -30,10 +30,11 @@ class Standby(RunNode):
         self._drive.send(STOP)
         self._drive.flush()
 
-    def _hear(self, _: bytes) -> None:
+    def _hear(self, _: String) -> None:
         self._heard = time.monotonic()
 
     def _watch(self) -> None:
+        self.read_inbox()
         if time.monotonic() - self._heard > SILENCE:
             self._drive.send(STOP)
 
