@@ -40,8 +40,10 @@ def coarse_partition(scenario: Scenario, robot: int, cell: float = math.inf, sig
     """One robot's sets, at most `cell` wide, and soft if `sigma` is given. The paper's tasks get 9 and 8."""
     floor, who = scenario.floor, scenario.robots[robot]
     places = floor.to_floor(np.array([who.start, who.goal]))
-    reach, keep = scenario.goal_tolerance + _HAIR, who.clearance - _HAIR
-    cuts = np.vstack([places - reach, places + reach, floor.obstacles[:, :2] - keep, floor.obstacles[:, 2:] + keep])
+    reach = scenario.goal_tolerance + _HAIR
+    # A wall is cut both where it stands and where it stops the robot, so that each rounded corner is a cell.
+    walls = [floor.obstacles + (keep - _HAIR) * np.array([-1, -1, 1, 1]) for keep in (0, who.clearance)]
+    cuts = np.vstack([places - reach, places + reach, np.reshape(walls, (-1, 2))])
     lines = []
     for along, low, high in zip(
         cuts.T, floor.bounds[:2] + who.clearance, floor.bounds[2:] - who.clearance, strict=True

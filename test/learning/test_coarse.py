@@ -34,3 +34,10 @@ def test_the_heaviest_kernel_is_the_hard_cell():
 def test_cell_splits_only_the_wide_sets():
     lines = coarse_partition(load_scenario("paper_room"), 0, cell=0.4).lines
     assert lines[0] == pytest.approx([0, 0.1, 0.5, 0.9, 1], abs=1e-6)
+
+
+def test_each_rounded_corner_of_a_disc_has_its_own_cell():
+    partition = coarse_partition(load_scenario("corridor"), 0)
+    corners = np.array([[0.85, 0.85], [0.85, 4.15], [4.15, 0.85], [4.15, 4.15]])
+    cells = partition.cell(corners)
+    assert np.abs(partition.low[cells] + partition.span[cells] / 2 - corners).max() < 0.1
