@@ -12,7 +12,7 @@ from caql_ros.control.reckoning import Reckoning
 from caql_ros.control.tracker import Tracker
 from caql_ros.control.unicycle import relative
 
-STALE = 0.3  # Seconds without a reading.
+STALE = 0.25  # Seconds without a reading.
 MAX_TILT = math.radians(25)
 MARKER_HEIGHTS = (-0.3, 1.5)  # Metres above the motion capture's origin.
 AMCL_BUDGET = 1.0  # Metres without an update. AMCL's own default is one every 0.25 m.
@@ -146,7 +146,7 @@ class Odometry(_Wheels):
             return ""
         return (
             f"its odometry budget of {self.budget:g} m is spent. Put the robots on their starts and begin a new run; "
-            "for longer runs use AMCL or motion capture, or raise `margin`"
+            "for longer runs use AMCL or motion capture, or raise `margin` or `odometry_budget`"
         )
 
 

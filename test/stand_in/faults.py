@@ -38,7 +38,7 @@ def stop_time(lab, node, fault):
     """Deal one fault and recover from it. Returns the seconds until both bases had zero, and the metres they went."""
     truth, aboard = lab.truth, lab.processes["b"]
     client = node.create_client(SetBool, "/team/arm")
-    lab.wait(lambda: client.service_is_ready() and (truth["command"][:, 0] > 0.19).all())
+    lab.wait(client.service_is_ready)
     if fault in ("agent killed", "guard killed"):
         aboard.send_signal(signal.SIGSTOP)  # So that it is not the restarted node that stops the base.
         victim = lab.nodes("b")[fault.split()[0]]
@@ -68,5 +68,18 @@ def stop_time(lab, node, fault):
         if fault == "Ctrl-C":
             truth["carry"][1] = (*lab.scenario.starts[1], 0.0) - truth["pose"][1]  # A new run begins at the start.
         lab.start_run("--laps", 0)
-    lab.arm()
+    _drive_on(lab, node)
     return result
+
+
+def _drive_on(lab, node):
+    """Arm until both move. A slow restart outlasts the hold, and then the team must be armed once more."""
+    client = node.create_client(SetBool, "/team/arm")
+
+    def moving():
+        if client.wait_for_service(0.1):
+            rclpy.spin_until_future_complete(node, client.call_async(SetBool.Request(data=True)), timeout_sec=1)
+        return (lab.truth["command"][:, 0] > 0).all()
+
+    lab.wait(moving, pause=0.2)
+    node.destroy_client(client)

@@ -90,11 +90,11 @@ class Lab:
     def logs(self):
         return "".join(f"\n--- {label}\n{self.log(label)[-3000:]}" for label in self.processes) + f"\n{self.truth}"
 
-    def wait(self, condition, patience=PATIENCE):
+    def wait(self, condition, patience=PATIENCE, pause=0.01):
         deadline = time.monotonic() + patience
         while not condition():
             assert time.monotonic() < deadline, self.logs()
-            time.sleep(0.01)
+            time.sleep(pause)
 
     def wait_to_hear(self, words):
         """Wait until the workstation prints these words anew."""
