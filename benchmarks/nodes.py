@@ -83,14 +83,16 @@ def robot(scenario: Path, seconds: float) -> str:
         before, driven, peak = _cpu(processes), lab.truth["driven"][0], np.zeros((len(processes), 2))
         begun = time.monotonic()
         while time.monotonic() - begun < seconds:
-            memory = [process.memory_full_info() for process in processes.values()]
-            peak = np.maximum(peak, [(each.pss / 1e6, each.rss / 1e6) for each in memory])
+            memory = [process.memory_info() for process in processes.values()]
+            peak = np.maximum(peak, [((each.rss - each.shared) / 1e6, each.rss / 1e6) for each in memory])
             time.sleep(0.5)
         table = np.c_[100 * (_cpu(processes) - before) / (time.monotonic() - begun), peak]
         together = f"Together ({lab.truth['driven'][0] - driven:.1f} m driven in {seconds:g} s)"
-    rows = zip([*processes, together], [*table, table.sum(0)], strict=True)
-    header = [f"One robot of {scenario.stem}", "% of a core", "Peak PSS (MB)", "Peak RSS (MB)"]
-    return markdown_table(header, [(label, f"{cpu:.1f}", round(pss), round(rss)) for label, (cpu, pss, rss) in rows])
+    # Every process's RSS counts the same libraries, which are in memory once.
+    table = np.r_[table, [[0, (peak[:, 1] - peak[:, 0]).max(), 0]]]
+    rows = zip([*processes, "Libraries that they share", together], [*table, table.sum(0)], strict=True)
+    header = [f"One robot of {scenario.stem}", "% of a core", "Peak memory (MB)", "Peak RSS (MB)"]
+    return markdown_table(header, [(label, f"{cpu:.1f}", round(own), round(rss)) for label, (cpu, own, rss) in rows])
 
 
 def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:

@@ -19,7 +19,9 @@ ALIGNED = 0.15  # rad. Further off its heading than this, the robot turns in pla
 LOOKAHEAD = 0.15  # m. The robot steers for its line this far ahead.
 MAX_CORRECTION = 0.3  # rad
 ARRIVED = 0.004  # m
-SETTLE = 0.1  # s of standing still before a move counts as finished.
+SETTLE = 0.09  # s of standing still before a move counts as finished.
+OFF_LINE = 0.3  # m. Further from its line, the robot did not drive there.
+SLOWEST = 4  # Times as long as it should, after which a move is given up.
 
 
 @dataclass(frozen=True)
@@ -61,26 +63,33 @@ def _approach(distance: float, deceleration: float) -> float:
 
 
 class Move:
-    """A move under way. It ends at the end of its line or where the guard stops it, once the robot stands still."""
+    """A move under way. It is finished once the robot stands still, at the end of its line or cut short."""
 
     def __init__(self, line: Line, model: RobotModel) -> None:
         self.line, self.model = line, model
-        self.stop = ""  # Why the guard cut it short.
+        self.cut = False  # By the guard, or because the robot is wedged or has been carried off.
+        self.stop = ""  # The guard's reason.
         self.finished = False
         self._ended = False
-        self._moving_at: float | None = None
+        self._time: float | None = None
+        self._driven = self._still = 0.0
 
     def command(self, status: Status) -> Command:
         """The answer to the guard's `status`. Without a pose, or held by the guard, the move waits."""
-        if self._moving_at is None or any(status.command):
-            self._moving_at = status.time
-        if status.stop and not self._ended:
-            self.stop, self._ended = status.stop, True
+        elapsed, self._time = 0.0 if self._time is None else status.time - self._time, status.time
+        self._driven += elapsed * any(status.command)
+        self._still = 0.0 if any(status.command) else self._still + elapsed
         if status.pose is None:
             return STOP
+        if not self._ended and (status.stop or self._hopeless(status.pose)):
+            self.stop, self.cut, self._ended = status.stop, True, True
         wanted = None if self._ended else follow(self.line, status.pose, self.model)
         if wanted is None:
-            self._ended = True
-            self.finished = status.time - self._moving_at >= SETTLE
+            self._ended, self.finished = True, self._still >= SETTLE
             return STOP
         return accelerate(status.command, wanted, self.model, TICK)
+
+    def _hopeless(self, pose: Pose) -> bool:
+        ahead, left, _ = relative(pose, self.line.origin)
+        due = 2 * math.pi / self.model.max_turn_rate + self.line.length / self.model.max_speed + 1
+        return max(abs(left), -ahead, ahead - self.line.length) > OFF_LINE or self._driven > SLOWEST * due

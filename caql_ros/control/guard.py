@@ -80,6 +80,17 @@ class Guard:
         self.status = status
         return status
 
+    def awaited(self) -> str:
+        """What this robot waits for, for someone who watches its own log; "" while it may drive."""
+        step, status = self.step, self.status
+        if step is None or status.time - self._step_time > STEP_TIMEOUT:
+            hub = "no hub on /team/step. Start `caql run --backend real`, with the same ROS_DOMAIN_ID"
+        elif step.scenario != status.scenario:
+            hub = f"the hub runs another scenario (hash {step.scenario[:8]}, not {status.scenario[:8]})"
+        else:
+            return (step.why or status.fault or status.hold) if step.active[self.index] else "it has been dropped"
+        return "; ".join(filter(None, [status.hold, hub]))
+
     def _hold(self, now: float, pose: Pose | None) -> str:
         if pose is None:
             return "its pose is not a finite number"

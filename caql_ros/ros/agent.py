@@ -80,7 +80,7 @@ class AgentNode(RunNode):
         command = move.command(status)
         if move.finished and status.time - self._reported >= REPEAT:
             self._reported = status.time
-            report.cut, report.stop, report.problem = report.cut or bool(move.stop), move.stop, self._study.problem
+            report.cut, report.stop, report.problem = report.cut or move.cut, move.stop, self._study.problem
             self._report(report)
         return command
 

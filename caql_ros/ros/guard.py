@@ -39,7 +39,9 @@ class GuardNode(RunNode):
         else:
             self._base = RealBase(self, index)
             self._drive, self._send = self._base.drive, self._base.send
+            self._said = ""
             self.create_timer(TICK, self._sense)
+            self.create_timer(2.0, self._say)
         hear_step = protocol.decoder(self, protocol.STEP, Step, self._guard.hear_step)
         self.subscribe_quietly(String, protocol.STEP, hear_step, protocol.LATEST)
         self.subscribe_quietly(PoseArray, protocol.POSES, self._hear_team, protocol.LATEST)
@@ -67,6 +69,11 @@ class GuardNode(RunNode):
         self.read_inbox()
         guard, now = self._guard, time.monotonic()
         self._tick(now, self._base.sense(now, guard.step, guard.positions()))
+
+    def _say(self) -> None:
+        if (awaited := self._guard.awaited()) != self._said:
+            self._said = awaited
+            self.get_logger().info(f"Waiting: {awaited}" if awaited else "Driving")
 
     def _hear_simulator(self, odometry: Odometry) -> None:
         now = protocol.seconds(odometry.header.stamp)

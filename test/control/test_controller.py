@@ -31,7 +31,10 @@ def drive(pose, move, length=0.2, delay=0, robot=ROBOT, veer=0.0):
 
 @settings(max_examples=60)
 @given(
-    st.floats(-math.pi, math.pi), st.integers(0, 3), st.integers(0, 4), st.sampled_from(["burger", "waffle_pi", "turtlebot4"])
+    st.floats(-math.pi, math.pi),
+    st.integers(0, 3),
+    st.integers(0, 4),
+    st.sampled_from(["burger", "waffle_pi", "turtlebot4"]),
 )
 def test_a_move_holds_its_line_and_ends_at_its_length(heading, move, delay, model):
     robot = open_floor.load([{**spots, "model": model} for spots in open_floor.FACING]).robots[0]
@@ -71,3 +74,12 @@ def test_the_guard_cuts_a_move_but_a_person_only_delays_it():
         assert move.command(Status("", time, pose, blocked=True))[0] > 0
     assert move.command(Status("", 61, pose, stop="b")) == move.command(Status("", 62, pose)) == STOP
     assert (move.finished, move.stop) == (True, "b")
+
+
+@pytest.mark.parametrize(("pose", "seconds"), [((1.5, 1.5, 0.0), (10, 30)), ((1.5, 2.5, 0.0), (0, 1))])
+def test_a_wedged_or_carried_robot_gives_its_move_up_and_blames_no_guard(pose, seconds):
+    move, command, ticks = Move(plan_line(SCENARIO.floor, ROBOT, (1.5, 1.5, 0.0), E, 0.2), ROBOT.model), STOP, 0
+    while not move.finished and ticks < 999:
+        command, ticks = move.command(Status("", ticks * TICK, pose, command)), ticks + 1
+    assert (move.cut, move.stop) == (True, "")
+    assert seconds[0] < ticks * TICK < seconds[1]

@@ -118,3 +118,11 @@ def test_robots_at_full_speed_touch_nothing(aim_a, aim_b, bearing, delay):
         assert math.dist(poses[0][:2], poses[1][:2]) > 2 * ROBOT.model.radius
         assert SCENARIO.floor.distance(np.array(poses)[:, :2]).min() > ROBOT.model.radius
     assert stops - {""}
+
+
+def test_it_names_what_it_waits_for(guard):
+    assert guard.awaited() == ""
+    tick(guard, TICK, step=replace(STEP, scenario="another"), hold="no scan")
+    assert guard.awaited().startswith("no scan; the hub runs another scenario")
+    tick(guard, 5.0, step=None)
+    assert "no hub on /team/step" in guard.awaited()
