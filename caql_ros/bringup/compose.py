@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup import amcl, gazebo, rviz
+from caql_ros.bringup.isolation import isolate
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.errors import InputError
-from caql_ros.files import CONFIG
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
 from caql_ros.world.scenario_file import load_scenario
@@ -88,25 +88,11 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
     if settings.policy is None and (settings.simulated or robot):
         processes.append(node("bringup.trainer", settings, on_exit=OnExit.CONTINUE))
         title += ", untrained" if settings.train_steps == 0 else ", after training"
-    return Plan(title, settings.folder, processes, _environment(settings))
-
-
-def _environment(settings: Settings) -> dict[str, str]:
     environment = {
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"),
     }
-    if settings.simulated:  # A simulation must not reach a real robot, nor another simulation's Gazebo.
-        environment |= {
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-            "ROS_STATIC_PEERS": "",
-            "ROS_DISCOVERY_SERVER": "",
-        }
-        environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": settings.folder.name}
-        distro = os.environ.get("ROS_DISTRO")
-        dds = "FASTRTPS" if distro in ("humble", "jazzy") else "FASTDDS"
-        environment[f"{dds}_DEFAULT_PROFILES_FILE"] = str(CONFIG / "simulation_dds.xml")
-        if distro == "humble":
-            environment["ROS_LOCALHOST_ONLY"] = "1"
-    return environment
+    if settings.simulated:
+        environment |= isolate(settings.folder, len(processes))
+    return Plan(title, settings.folder, processes, environment)

@@ -8,13 +8,13 @@ from typing import Any
 import click
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch.substitutions import TextSubstitution
 
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import Process
 from caql_ros.errors import InputError
-from launch.launch_context import LaunchContext
-from launch.launch_description import LaunchDescription
 
 GRACE = "20"  # Seconds for a last zero, checkpoint and record, before launch sends a harder signal.
 

@@ -16,5 +16,7 @@ def test_relative_measures_ahead_and_to_the_left():
 
 def test_velocity_keeps_to_the_limits():
     model = open_floor.load().robots[0].model
-    assert accelerate((0, 0), (9, -9), model, 0.01) == pytest.approx((model.max_accel / 100, -model.max_turn_accel / 100))
+    assert accelerate((0, 0), (9, -9), model, 0.01) == pytest.approx(
+        (model.max_accel / 100, -model.max_turn_accel / 100)
+    )
     assert accelerate((0, 0), (9, -9), model, 10) == (model.max_speed, -model.max_turn_rate)
