@@ -13,7 +13,7 @@ export PATH := $(PATH):/usr/sbin
 STAMP := installed-$(firstword $(shell cat setup.py tools/*.txt | cksum))
 CONDA_ENV := $(ENVS)/rattler/bin/python tools/conda_env.py
 WITH_GAZEBO := source $(ENVS)/gazebo/activate && source $(ENVS)/dev/bin/activate &&
-SOURCES := file://$(CURDIR)/$$(echo out/dist/*.whl) git+file://$(CURDIR)
+SOURCES := file://$(CURDIR)/$$(echo out/dist/*.whl) git+file://localhost$(CURDIR)
 
 .PHONY: demo demo-gazebo test lint test-main test-jazzy test-oldest test-worlds wheel soak worlds pictures programs
 

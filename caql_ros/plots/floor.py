@@ -29,7 +29,7 @@ def floor_figure(scenario: Scenario, title: str = "", inches: float = 6.0) -> tu
     width, height = np.maximum((high - low) / max(high - low), 0.3) * inches
     figure = Figure(figsize=(width + 0.6, height + 0.8), constrained_layout=True)
     axes = figure.subplots()
-    axes.add_collection(PolyCollection(list(walls), color=palette.WALL, linewidth=0.3, zorder=2))
+    axes.add_collection(PolyCollection(list(walls), color=palette.WALL, linewidth=0.8, zorder=2))
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal", xlabel="x (m)", ylabel="y (m)")
     axes.set_title(plain(title), fontsize=11)
     return figure, axes

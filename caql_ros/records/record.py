@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,8 +69,14 @@ def load_record(folder: str | Path) -> Record:
         robots = len(scenario.robots)
         reading = layout.STEPS
         steps = _columns([json.loads(line) for line in _whole_lines(folder / reading)], robots)
+        if not all(np.isfinite(steps[key]).all() for key in ("before", "after", "time")):
+            raise ValueError("a position or time is not a number")
+        if not np.isin([steps["moves"], steps["plays"]], range(scenario.n_moves)).all():
+            raise ValueError("a move is unknown")
         reading = layout.POSES
-        rows = [line.split(",") for line in _whole_lines(folder / reading)[1:]]
+        header, *rows = csv.reader(_whole_lines(folder / reading))
+        if header != layout.pose_columns(scenario.names):
+            raise ValueError("its columns are not the robots' own, in order")
         table = np.array(rows, float).reshape(len(rows), 1 + 3 * robots)
     except InputError:
         raise
@@ -79,8 +86,9 @@ def load_record(folder: str | Path) -> Record:
 
 
 def _whole_lines(path: Path) -> list[str]:
-    """A killed run may leave half a last line."""
-    return [line for line in path.read_text(encoding="utf-8-sig").split("\n")[:-1] if line.strip()]
+    """A killed run may leave half a last line. Without its line end, only a closing brace shows that it is whole."""
+    *lines, last = path.read_text(encoding="utf-8-sig").split("\n")
+    return [line for line in [*lines, last * last.endswith("}")] if line.strip()]
 
 
 def _columns(rows: list[dict[str, Any]], robots: int) -> dict[str, np.ndarray]:

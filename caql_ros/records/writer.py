@@ -56,8 +56,7 @@ class RecordWriter:
         }
         self._steps = (folder / layout.STEPS).open("x", encoding="utf-8")
         self._poses = (folder / layout.POSES).open("x", encoding="utf-8")
-        columns = [f"{name}_{part}" for name in scenario.names for part in ("x", "y", "heading")]
-        print("time", *columns, sep=",", file=self._poses, flush=True)
+        print(*layout.pose_columns(scenario.names), sep=",", file=self._poses, flush=True)
         self._write_run()
 
     def add_step(self, step: Mapping[str, Any]) -> None:

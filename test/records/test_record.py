@@ -67,12 +67,35 @@ def test_a_killed_run_keeps_its_whole_lines(folder):
     assert (len(record.steps["step"]), len(record.times)) == (2, 3)
 
 
+def test_files_that_an_editor_saved_again_read_the_same(folder):
+    before = load_record(folder)
+    for name in ("run.json", "steps.jsonl", "poses.csv"):
+        text = (folder / name).read_text()
+        (folder / name).write_text(text.strip() if "json" in name else text, encoding="utf-8-sig", newline="\r\n")
+    after = load_record(folder)
+    assert (by_lap(after), after.poses.tolist()) == (by_lap(before), before.poses.tolist())
+
+
 def test_a_run_without_steps_has_empty_tables_and_teaches_nothing(folder):
     (folder / "steps.jsonl").write_text("")
     record = load_record(folder)
     assert by_lap(record)["lap"] == []
     with pytest.raises(InputError, match="no finished step"):
         record.experience()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("steps.jsonl", "4.2", "NaN", "not a number"),
+        ("steps.jsonl", "[2, 3]", "[2, 7]", "move is unknown"),
+        ("poses.csv", "robot1_x,robot1_y", "robot1_y,robot1_x", "columns"),
+    ],
+)
+def test_an_edit_that_would_mislead_is_refused(folder, name, old, new, cause):
+    (folder / name).write_text((folder / name).read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        load_record(folder)
 
 
 def test_a_record_is_never_overwritten(folder):
