@@ -73,7 +73,7 @@ def _link(settings: Settings) -> list[Process]:
 
 def _window_command() -> list[str]:
     """From Jetty on, `gz sim -g` only starts the window's program, hides its crash, and leaves it behind."""
-    prefix = Path(shutil.which("gz") or "").absolute().parents[1]
+    prefix = Path(shutil.which("gz") or "gz").absolute().parent.parent
     inside = f"libexec/gz/sim{_gazebo_version()}/gz-sim-gui-client"
     client = [*prefix.glob(inside), *prefix.parent.glob(f"gz_sim_vendor/{inside}")]
     return [str(client[0])] if client else ["gz", "sim", "-g"]
