@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -14,6 +15,7 @@ from caql_ros.ros.sensors import Feed, Sensors
 
 OK, WARN, ERROR = "ok", "warning", "error"
 LEAST_RATE = {"odom": 8.0, "mocap": 8.0, "scan": 3.0}  # Hz. Slower, and one late message makes the robot hold.
+NEAR_START = 0.5  # Metres. Further off, two robots' rigid bodies may have been swapped.
 PUBLISHER = {
     "odom": "the base",
     "mocap": "the motion capture's client",
@@ -92,6 +94,8 @@ def _pose(sensors: Sensors, now: float) -> Finding:
     place = f"{describe(pose)} by {sensors.wiring.localization}"
     if sensors.floor.distance(pose[:2]) < robot.model.radius:
         return Finding(ERROR, f"{place} is in a wall or off the floor. Move it, or give its pose in the map's frame")
+    if not sensing.source.reckoning.driven and (away := math.dist(pose[:2], robot.start)) > NEAR_START:
+        return Finding(WARN, f"{place} is {away:.1f} m from its start. If the robot is not, check its pose's topic")
     if sensors.wiring.scan_sees_walls and sensing.scan_expected and not sensing.scan_silent(now):
         return Finding(OK, f"{place}; the scan fits the floor plan")
     if isinstance(sensing.source, Odometry) and not sensing.source.anchored:
