@@ -16,6 +16,9 @@ _HOMES = {
     "load_record": "records.record",
     "export_csv": "records.tables",
     "world_sdf": "gazebo.sdf",
+    "team_plan": "bringup.compose",
+    "robot_plan": "bringup.compose",
+    "supervise": "bringup.supervisor",
     "save_team": "team.policy_file",
 }
 __all__ = list(_HOMES)

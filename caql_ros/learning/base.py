@@ -51,6 +51,10 @@ class Learner(ABC):
     def stage(self, positions: np.ndarray, robot: int) -> Stage:
         """The values of the moves at `positions` (E, N, 2). Each robot asks once a step."""
 
+    def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
+        """(E,): how good `positions` (E, N, 2) are for `robot`. Pictures use it."""
+        return self.stage(positions, robot).q.max(1)
+
     def observe(self, steps: Steps) -> None:  # noqa: B027
         """Take in steps. It runs in the control loop, so leave heavy work to `refit`."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,13 +14,13 @@ from caql_ros.learning.motion import driven_moves, kinds
 from caql_ros.learning.solo import SoloModel
 from caql_ros.learning.stalls import Stalls
 from caql_ros.learning.terrain import Terrain
+from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Point, Scenario
 from caql_ros.world.steps import Steps
 
 GROUP = 3
-import os
-
-URGENCY = float(os.environ.get("URG", 1.15))
+# A delay to come counts a little more than one paid now, so robots make room early, with time to mend a mistake.
+_URGENCY = 1.15
 
 
 class Fleet:
@@ -48,7 +49,7 @@ class Fleet:
 
     def forget_calls(self) -> None:
         """Forget any stall."""
-        self._stalls = Stalls()
+        self._stalls = Stalls(self._terrain.pitch)
         self._asked: set[int] = set()
         self._positions = np.empty(0)
 
@@ -63,11 +64,35 @@ class Fleet:
         gap[:, robot] = -1
         return self._costs.stage(gap.argsort(1)[:, : self._group])
 
+    def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
+        """(E,): minus the steps that `robot` still needs, with all that it and its teammates will lose to each other."""
+        outlook = self.lookahead.alone(positions)
+        return -outlook.remaining[:, robot] - self.lookahead.together(outlook)[0][:, robot, :, WAIT, WAIT].sum(1)
+
+    def blind(self) -> Callable[[np.ndarray], np.ndarray]:
+        """A policy, positions (E, N, 2) -> moves (E, N), in which each robot acts as if it were alone."""
+        ahead, stalls = self.lookahead, Stalls(self._terrain.pitch)
+
+        def moves(positions: np.ndarray) -> np.ndarray:
+            outlook = ahead.alone(positions)
+            stalls.add_costs(outlook, ahead.longest, outlook.regret, None)
+            return outlook.regret.argmin(2)
+
+        return moves
+
     def _joint_costs(self, positions: np.ndarray) -> JointCosts:
         ahead = self.lookahead
-        outlook = ahead(positions)
-        own = outlook.regret + self._stalls.restlessness(outlook, ahead.longest)
-        return JointCosts(own, URGENCY * outlook.delay - self.scenario.rewards.crash * outlook.risk)
+        outlook = ahead.alone(positions)
+        own, (pair, risk) = outlook.regret.copy(), ahead.together(outlook)
+        self._stalls.add_costs(outlook, ahead.longest, own, pair)
+        pair *= _URGENCY
+        # A conflict stops both robots, so it forfeits whatever their moves would have gained over waiting.
+        e, j, k = np.nonzero(risk.any((3, 4)))
+        if len(e):
+            cost = own[e, j, :, None] + own[e, k, None] + pair[e, j, k]
+            forfeit = np.maximum(cost[:, WAIT:, WAIT:] - cost, 0)
+            pair[e, j, k] += risk[e, j, k] * (forfeit - self.scenario.rewards.crash)
+        return JointCosts(own, pair)
 
     def _solve(self, goals: np.ndarray, active: np.ndarray, models: list[tuple[list[int], SoloModel]] | None) -> None:
         scenario = self.scenario

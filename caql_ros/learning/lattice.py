@@ -37,6 +37,8 @@ class Lattice:
         """(nodes, 5): where each move leads; -1 at a wall."""
         self.places = self._places(i, j)
         """(nodes, 2)."""
+        self.sweeps = self._sweeps(cells, pitch)
+        """(nodes, 5, 2): the farthest that each move may go."""
         self.toll = self._tolls(cells)
         """(nodes,): the steps that entering a node costs."""
         self._corners, self._spans = self._quadrants()
@@ -67,7 +69,7 @@ class Lattice:
         return self.node_at[self._square[0][i], self._square[1][j]]
 
     def _links(self) -> np.ndarray:
-        links = np.full((self.size, 5), -1, np.intp)
+        links = np.full((self.size, 5), -1, np.int32)
         links[:, WAIT] = np.arange(self.size)
         for axis, (forward, back) in enumerate([(E, W), (N, S)]):
             free, border = np.moveaxis(self.space.free, axis, 0), np.flatnonzero(np.diff(self._square[axis]))
@@ -87,8 +89,19 @@ class Lattice:
                 line[np.maximum.reduceat(index[order], first) + 1],
             )
             lean = (self.next[:, forward] < 0).astype(int) - (self.next[:, back] < 0)
-            places.append((low + high + lean * (high - low)) / 2)
-        return np.stack(places, 1)
+            places.append((low + high + 0.999 * lean * (high - low)) / 2)
+        found = np.stack(places, 1)
+        # Beside a rounded corner, the corner of the free pixels' box is not itself free.
+        nearest = np.stack(
+            [self.space.centres[axis][index] for axis, index in enumerate(self.space.free_pixel(found))], 1
+        )
+        return np.where(self.space.free[self.space.pixel(found)][:, None], found, nearest)
+
+    def _sweeps(self, cells: Cells, pitch: float) -> np.ndarray:
+        offset = self.places[self.next] - self.places[:, None]
+        beyond = np.minimum(cells.room(self.places), 1.25 * pitch) - (offset * UNIT).sum(-1)[:, :WAIT]
+        offset[:, :WAIT] += UNIT[:WAIT] * np.maximum(beyond, 0)[..., None]
+        return (self.places[:, None] + offset * (self.next >= 0)[..., None]).astype(np.float32)
 
     def _tolls(self, cells: Cells) -> np.ndarray:
         points = cells.points[:, 0]

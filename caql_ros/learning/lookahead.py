@@ -7,14 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from caql_ros.learning.motion import shorten
-from caql_ros.learning.pairs import MISSING, SLACK
+from caql_ros.learning.pairs import MISSING
 from caql_ros.learning.solo import SoloModel
 from caql_ros.learning.terrain import Terrain
 from caql_ros.world.clearance import intrusion
 from caql_ros.world.floor import TOUCH, UNIT, WAIT
 
-_LEVELS = np.r_[(np.arange(6) + 0.5) / 6, 0.5, 0.995]  # equally likely lengths, then the typical and the longest
+# Quantiles of a move's length: six equally likely ones; then a short, the typical and the longest.
+_LEVELS = np.r_[(np.arange(6) + 0.5) / 6, 0.1, 0.5, 0.995]
+_MOVES = np.arange(4)
+_SUM = np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)  # adds up the four corners of each move
 _FUTILE = 0.01  # metres: a move with less room goes nowhere
+_SLACK = 0.02  # metres kept beyond the clearance where that is cheap, for tracking error
 _PAIRS_AT_ONCE = 256
 
 
@@ -27,10 +31,8 @@ class Outlook(NamedTuple):
     """(E, N, 5): what each move adds to that."""
     landing: np.ndarray
     """(E, N, 5, 2): where each move typically ends."""
-    delay: np.ndarray
-    """(E, N, N, 5, 5): what each pair will lose to each other after each joint move."""
-    risk: np.ndarray
-    """(E, N, N, 5, 5): 1 if the joint move may conflict; a little if it leaves no slack."""
+    extremes: np.ndarray
+    """(E, N, 2, 5, 2): where a short and the longest move end."""
 
 
 class Lookahead:
@@ -48,6 +50,7 @@ class Lookahead:
             self._shifts[robots] = model.motion.quantiles(_LEVELS)
         self._lengths = (self._shifts * UNIT[:4, None]).sum(-1)
         self.longest = float(self._lengths.max())
+        self._parked = 1e4 * np.outer(~active, np.arange(5) != WAIT)
         self._j, self._k = np.array(terrain.pairs, np.intp).reshape(-1, 2).T
         self._apart = scenario.clearances[self._j] + scenario.clearances[self._k]
         typical = self._lengths[..., -2].mean(1)
@@ -56,45 +59,46 @@ class Lookahead:
         self._table = np.concatenate([*tables, np.array([MISSING], np.uint8)])
         self._table_start = np.cumsum([0, *map(len, tables)])
 
-    def __call__(self, positions: np.ndarray) -> Outlook:
-        """Look one move ahead from positions (E, N, 2) in the map frame."""
-        here, room, remaining, regret = self._alone(positions)
-        count, robots = here.shape[:2]
-        ends = np.empty((count, robots, 5, 2, 2))
-        ends[:] = here[:, :, None, None]
-        ends[:, :, :4] += shorten(self._shifts[:, :, -2:], self._lengths[:, :, -2:], room[..., None])
-        landing, farthest = ends[..., 0, :], ends[..., 1, :]
-
-        delay, risk = np.zeros((2, count, robots, robots, 5, 5), np.float32)
-        gap = np.abs(here[:, self._j] - here[:, self._k]).max(-1, initial=0)
-        episodes, pairs = np.nonzero(gap < self.terrain.reach * self.terrain.pitch)
-        if len(pairs):
-            corners = self._corners(landing)
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            e, pair = episodes[start : start + _PAIRS_AT_ONCE], pairs[start : start + _PAIRS_AT_ONCE]
-            j, k = self._j[pair], self._k[pair]
-            danger = self._risk(farthest[e, j], farthest[e, k], self._apart[pair, None, None])
-            lost = self._delay(corners[e, j], corners[e, k], pair, danger >= 1)
-            for table, values in ((delay, lost), (risk, danger)):
-                table[e, j, k], table[e, k, j] = values, values.swapaxes(1, 2)
-        return Outlook(remaining, regret, landing, delay, risk)
-
-    def best_alone(self, positions: np.ndarray) -> np.ndarray:
-        """(E, N): each robot's best move if it were alone."""
-        return self._alone(positions)[3].argmin(2)
-
-    def _alone(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The positions in the floor's frame, each move's room, and the outlook's `remaining` and `regret`."""
+    def alone(self, positions: np.ndarray) -> Outlook:
+        """Look one move ahead for each robot by itself, from positions (E, N, 2) in the map frame."""
         scenario = self.scenario
         here = scenario.floor.to_floor(positions)
-        room = scenario.floor.aligned.reach(here[:, :, None], np.arange(4), scenario.clearances[:, None], self.longest)
-        cost = np.empty((*here.shape[:2], 5))
+        room = scenario.floor.aligned.reach(here[:, :, None], _MOVES, scenario.clearances[:, None], self.longest)
+        ends = np.empty((*here.shape[:2], 5, 3, 2))
+        ends[:] = here[:, :, None, None]
+        ends[:, :, :4] += shorten(self._shifts[:, :, -3:], self._lengths[:, :, -3:], room[..., None])
+        cost = np.empty(ends.shape[:3])
         cost[..., :4] = 1 + self._steps_after(here, room) + 2 * (room < _FUTILE)
         remaining = cost[..., :4].min(2) * ~scenario.at_goal(positions, self.goals)
         cost[..., WAIT] = remaining + (remaining > 0)
-        regret = cost - remaining[..., None]
-        regret[:, ~self.active] = [1e4, 1e4, 1e4, 1e4, 0]
-        return here, room, remaining, regret
+        regret = cost - remaining[..., None] + self._parked
+        return Outlook(remaining, regret, ends[..., 1, :], ends[..., ::2, :].swapaxes(2, 3))
+
+    def together(self, outlook: Outlook) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair and joint move, (E, N, N, 5, 5): the steps that the two will then lose, and the risk.
+
+        The risk is near 1 if the two moves may conflict, and small if they leave no slack.
+        """
+        here = outlook.landing[:, :, WAIT]
+        count, robots = here.shape[:2]
+        delay, risk = np.zeros((2, count, robots, robots, 5, 5), np.float32)
+        offset = np.abs(here.take(self._j, 1) - here.take(self._k, 1))
+        gap = np.maximum(offset[..., 0], offset[..., 1])
+        episodes, pairs = np.nonzero(gap < self.terrain.reach * self.terrain.pitch)
+        if len(pairs):
+            corners = self._corners(outlook.landing)
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            e, pair = episodes[start : start + _PAIRS_AT_ONCE], pairs[start : start + _PAIRS_AT_ONCE]
+            j, k = self._j[pair], self._k[pair]
+            danger = np.zeros((len(pair), 5, 5))
+            close = np.flatnonzero(gap[e, pair] < self._apart[pair] + _SLACK + 2 * self.longest)
+            if len(close):
+                ends = outlook.extremes[e[close], j[close]], outlook.extremes[e[close], k[close]]
+                danger[close] = _risk(*ends, self._apart[pair[close], None, None, None])
+            lost = self._delay(corners[e, j], corners[e, k], pair, danger > 0.5)
+            for table, values in ((delay, lost), (risk, danger)):
+                table[e, j, k], table[e, k, j] = values, values.swapaxes(1, 2)
+        return delay, risk
 
     def _steps_after(self, here: np.ndarray, room: np.ndarray) -> np.ndarray:
         """(E, N, 4): the expected steps that each robot would need alone, after each move."""
@@ -103,7 +107,7 @@ class Lookahead:
             start = here[:, robots]
             within = np.minimum(room[:, robots], model.cells.room(start))[..., None]
             ends = start[:, :, None, None] + shorten(
-                self._shifts[robots, :, :-2], self._lengths[robots, :, :-2], within
+                self._shifts[robots, :, :-3], self._lengths[robots, :, :-3], within
             )
             away = ~self.scenario.at_goal(self.scenario.floor.to_map(ends), self.goals[robots, None, None])
             steps[:, robots] = (values[np.arange(len(robots))[:, None, None], model.cells.cell(ends)] * away).mean(-1)
@@ -133,12 +137,12 @@ class Lookahead:
         scale = self._scale[pair, None, None] * known[:, WAIT:, WAIT:]
         return np.where(known & ~stopped, lost, lost[:, WAIT:, WAIT:]) * scale
 
-    @staticmethod
-    def _risk(first: np.ndarray, second: np.ndarray, apart: np.ndarray) -> np.ndarray:
-        """(M, 5, 5), from the two robots' farthest ends (M, 5, 2); waiting ends where they stand."""
-        paths = first[:, WAIT:, None], first[:, :, None], second[:, None, WAIT:], second[:, None]
-        deep, shallow = intrusion(*paths, np.stack([apart, apart + SLACK]))
-        return np.where(deep > TOUCH, 1, np.maximum(shallow, 0) * (0.05 / SLACK))
 
-
-_SUM = np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)
+def _risk(first: np.ndarray, second: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """(M, 5, 5), from each move's near and far end (M, 2, 5, 2). Waiting ends where the robot stands."""
+    first, second = first[:, :, :, None], second[:, :, None]
+    paths = first[:, :, WAIT:], first, second[:, :, :, WAIT:], second
+    deep, shallow = intrusion(*paths, np.stack([apart, apart + _SLACK]))
+    # A conflict that short moves would avoid is not certain, so two wedged robots will chance it in the end.
+    likely = 0.8 + 0.2 * (deep[:, 0] > TOUCH)
+    return np.where(deep[:, 1] > TOUCH, likely, np.maximum(shallow[:, 1], 0) * (0.05 / _SLACK))

@@ -47,6 +47,10 @@ class PointPlan:
     def forget_calls(self) -> None:
         """Nothing is remembered from call to call."""
 
+    def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
+        """V = max Q."""
+        return self.stage(positions, robot).q.max(1)
+
     def stage(self, positions: np.ndarray, robot: int) -> Stage:
         """Q at positions (E, 2, 2), blended over the sets that hold them. Both robots face the same game."""
         partition, table = self._table

@@ -72,6 +72,10 @@ class Replay(Learner):
         """The game that `robot` faces."""
         return self.plan.stage(positions, robot)
 
+    def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
+        """The return to come for points; minus the steps to go for discs."""
+        return self.plan.value(positions, robot)
+
     def forget_calls(self) -> None:
         """Forget any stall."""
         self.plan.forget_calls()

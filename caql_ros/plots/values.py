@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from caql_ros.errors import InputError
-from caql_ros.learning.fleet import Fleet
 from caql_ros.plots.floor import body, floor_figure, goal_square
 from caql_ros.team.team import Team
 from caql_ros.world.floor import WAIT
@@ -59,14 +58,12 @@ def value_map(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None 
     positions[:, index] = places[free]
     team.forget_calls()
     stage = team.agents[index].learner.stage(positions, index)
-    team.forget_calls()
     moves, seat = scenario.n_moves, stage.members[0].tolist().index(index)
     own = stage.q.reshape(len(positions), moves**seat, moves, -1).max((1, 3))
     values, best = np.full(free.shape, np.nan), np.zeros((*free.shape, moves), bool)
-    values[free], best[free] = own.max(1), own >= own.max(1, keepdims=True) - _TIE
-    if isinstance(plan := getattr(team.agents[index].learner, "plan", None), Fleet):
-        outlook = plan.lookahead(positions)
-        values[free] = -outlook.remaining[:, index] - outlook.delay[:, index, :, WAIT, WAIT].sum(1)
+    values[free] = team.agents[index].learner.value(positions, index)
+    best[free] = own >= own.max(1, keepdims=True) - _TIE
+    team.forget_calls()
     return ValueMap(places, values, best, held)
 
 

@@ -11,7 +11,7 @@ from caql_ros.team.team import Team
 from caql_ros.team.training import train
 from caql_ros.world.simulator import StepSimulator
 
-_MAX_STEPS = 5000
+_MAX_STEPS = 3000
 
 
 def blind_policy(team: Team) -> Callable[[np.ndarray], np.ndarray]:
@@ -27,7 +27,7 @@ def blind_policy(team: Team) -> Callable[[np.ndarray], np.ndarray]:
     )
     assert isinstance(learner, Replay) and isinstance(learner.plan, Fleet)
     learner.aim(own.goals, own.active)
-    return learner.plan.lookahead.best_alone
+    return learner.plan.blind()
 
 
 def solo_steps(team: Team, world: StepSimulator, begin: np.ndarray) -> np.ndarray:

@@ -55,9 +55,9 @@ def _schema() -> dict[str, Any]:
     parts = {path.stem: read_yaml(path) for path in (CONFIG / "schema").glob("*.yaml")}
     schema = parts["scenario"]
     keys = schema["properties"]
-    keys["ros"] = parts.get("ros", {})
-    keys["robots"]["items"]["properties"]["ros"] = parts.get("ros_robot", {})
-    keys["learning"]["properties"].update(parts.get("learners", {}).get("properties", {}))
+    keys["ros"] = parts["ros"]
+    keys["robots"]["items"]["properties"]["ros"] = parts["ros_robot"]
+    keys["learning"]["properties"].update(parts["learners"]["properties"])
     return schema
 
 
