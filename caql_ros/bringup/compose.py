@@ -14,6 +14,7 @@ from caql_ros.bringup.isolation import isolate
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
@@ -63,6 +64,8 @@ def _settings(scenario: str | Path, **options: Any) -> Settings:
         raise InputError(f"speed {settings.speed:g}: give at least {SLOWEST}, or 0 for as fast as is safe.")
     if settings.policy and settings.learner:
         raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
+    if not settings.simulated:
+        check_wiring(settings.scenario)
     require_ros()
     return settings
 

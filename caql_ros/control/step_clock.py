@@ -89,7 +89,8 @@ class StepClock:
             return
         awaited = self.roster.awaited(step, now)
         if not step.armed:
-            self._change(why="; ".join(filter(None, [self._disarmed_for, awaited])) or "ready for `caql arm`")
+            reasons = [self._disarmed_for, "" if self._disarmed_for.endswith(awaited) else awaited]
+            self._change(why="; ".join(filter(None, reasons)) or "ready for `caql arm`")
             if self._unattended and not step.arming:
                 self.arm(now)
         elif faults := self.roster.faults(step, now):

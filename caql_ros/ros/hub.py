@@ -10,7 +10,7 @@ from geometry_msgs.msg import Pose, PoseArray, PoseStamped
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import FAILED, STOPPED, TICK, Report, Status
+from caql_ros.control.messages import DRIVING, FAILED, STOPPED, TICK, Report, Status
 from caql_ros.control.step_clock import StepClock
 from caql_ros.errors import InputError, RunError
 from caql_ros.ros import protocol
@@ -73,6 +73,8 @@ class Hub(RunNode):
             everyone = all(latest and latest.time == now for latest in roster.latest)
             if everyone or now - self._ticked > 1.5 * TICK:
                 self._tick()
+        elif (status.hold or status.fault) and self._steps.step.phase == DRIVING and self._steps.step.active[index]:
+            self._tick()  # The teammates should not drive on until the next one.
 
     def _tick(self) -> None:
         steps, now = self._steps, self._now()

@@ -1,6 +1,7 @@
 import json
 import sys
 
+import open_floor
 import pytest
 
 from caql_ros.bringup.compose import robot_plan, team_plan
@@ -71,6 +72,12 @@ def test_a_robot_resumes_only_what_it_learned_from_the_same_policy(tmp_path):
         folders.append(Settings.load(plan.folder).checkpoints)
         plan.conclude()
     assert folders[0] == folders[2] != folders[1]
+
+
+def test_the_workstation_refuses_two_robots_on_one_topic(tmp_path):
+    robots = [{**robot, "ros": {"cmd_vel": "/cmd_vel"}} for robot in open_floor.FACING]
+    with pytest.raises(InputError, match="/cmd_vel"):
+        team_plan(open_floor.write(tmp_path, robots), "real")
 
 
 def test_points_and_unknown_robots_are_refused():

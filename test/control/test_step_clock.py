@@ -87,6 +87,12 @@ def test_a_long_hold_or_a_fault_needs_arming_again(trouble):
     assert team.step.phase == DRIVING
 
 
+def test_a_long_hold_names_its_cause_once():
+    team = Team()
+    team.run(12, hold="no scan")
+    assert team.step.why == "disarmed, and needs `caql arm` again: held for 10 s by b: no scan"
+
+
 def test_the_team_goes_on_without_a_dropped_robot():
     team = Team(laps=1)
     team.run(1, hold="low battery")
