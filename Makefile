@@ -48,7 +48,9 @@ test-oldest: $(ENVS)/oldest/$(STAMP) wheel programs
 		tools/check_install $(ENVS)/oldest "caql_ros @ $$source" \
 			'caql train room --out room.npz; caql eval room.npz --episodes 100; caql world room --out room.sdf' || exit; \
 	done
-	source $(ENVS)/oldest/bin/activate && tools/loopback pytest --without-ros -p no:cacheprovider $(ARGS)
+	cd out && PYTHONPATH= $(ENVS)/oldest/bin/caql reproduce --quick --jobs 1 > /dev/null
+	source $(ENVS)/oldest/bin/activate && tools/loopback pytest -p no:cacheprovider -m 'not ros and not soak' \
+		--ignore=test/{bringup,floor,gazebo,ros,soak} $(ARGS)
 
 test-worlds: $(ENVS)/harmonic/activate $(ENVS)/classic/activate programs
 	tools/loopback tools/check_worlds $(ENVS)

@@ -8,7 +8,7 @@ from setuptools import find_packages, setup
 NAME = "caql_ros"
 MANIFEST = ElementTree.parse("package.xml").getroot()
 MESSAGES = ["diagnostic-msgs", "geometry-msgs", "nav-msgs", "sensor-msgs", "std-msgs", "std-srvs", "visualization-msgs"]
-TEST = ["pytest>=7", "hypothesis", "psutil"]
+TEST = ["pytest", "hypothesis", "psutil"]
 
 
 def files_under(folder: str) -> list[Path]:

@@ -1,32 +1,16 @@
-"""What all tests share: which of them need ROS, and that none can reach a robot or the user's files."""
+"""What all tests share: their support modules, and that none can reach a robot or the user's files."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-ROS_FOLDERS = {"bringup", "floor", "gazebo", "ros", "soak"}
+sys.path.insert(0, str(Path(__file__).parent))  # The pytest of Ubuntu 22.04 has no `pythonpath` setting.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-def pytest_addoption(parser):
-    parser.addoption("--without-ros", action="store_true", help="Leave out the tests that need ROS.")
-
-
-def _in_ros_folder(path):
-    return any(Path(__file__).parent / folder in (path, *path.parents) for folder in ROS_FOLDERS)
-
-
-def pytest_ignore_collect(collection_path, config):
-    return True if config.getoption("without_ros") and _in_ros_folder(collection_path) else None
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("without_ros"):
-        items[:] = [item for item in items if not item.get_closest_marker("ros")]
 
 
 @pytest.fixture(scope="session", autouse=True)

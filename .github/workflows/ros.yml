@@ -23,9 +23,10 @@ jobs:
       - name: Install the dependencies
         run: |
           apt-get update
-          apt-get install -y iproute2 nftables
+          apt-get install -y iproute2 nftables python3-pip
           rosdep update
           rosdep install --from-paths src --ignore-src -y
+          PIP_BREAK_SYSTEM_PACKAGES=1 pip install pettingzoo
       - name: Build
         run: source /opt/ros/${{ matrix.distro }}/setup.bash && colcon build
       - name: Drive two laps

@@ -1,5 +1,7 @@
 """`caql run` in the real Gazebo."""
 
+import json
+import math
 import os
 import signal
 import subprocess
@@ -9,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 from gazebo_user import call_gazebo, virtual_display
-from live_run import alive, simulation
+from live_run import CAQL, alive, simulation
 from nav_msgs.msg import Odometry
 
 from caql_ros.records.record import load_record
@@ -110,3 +112,12 @@ def test_closing_the_window_ends_the_run_cleanly(monkeypatch):
             run.wait(lambda: subprocess.run(press_quit, capture_output=True) and run.process.poll() is not None)
             status, summary = run.finish()
             assert (status, summary["contacts"]) == (0, 0), run.log
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(("scenario", "laps", "stops"), [("corridor", 10, 1), ("crossing", 4, math.inf)])
+def test_many_laps(scenario, laps, stops):
+    command = [*CAQL, "run", scenario, "--backend", "gazebo", "--speed", "0", "--laps", str(laps), "--json"]
+    summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=1800).stdout)
+    assert (summary["laps"], summary["contacts"]) == (laps, 0)
+    assert summary["guard_stops"] <= stops
