@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "load_scenario": "world.scenario_file",
+    "starter_scenario": "world.starter",
+    "parse_scenario": "world.scenario_file",
     "describe": "team.description",
     "train": "team.training",
     "evaluate": "team.evaluation",

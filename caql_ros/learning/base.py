@@ -14,6 +14,8 @@ from caql_ros.files import not_one_of
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
 
+GROUP = 3
+"""Robots in one game, unless the scenario says."""
 LEARNERS = {
     "replay": "caql_ros.learning.replay:Replay",
     "online": "caql_ros.learning.online:Online",

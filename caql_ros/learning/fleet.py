@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from caql_ros.learning.base import Stage
+from caql_ros.learning.base import GROUP, Stage
 from caql_ros.learning.joint import JointCosts
 from caql_ros.learning.lookahead import Lookahead
 from caql_ros.learning.motion import driven_moves, kinds
@@ -18,7 +18,6 @@ from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Point, Scenario
 from caql_ros.world.steps import Steps
 
-GROUP = 3
 # A delay to come counts a little more than one paid now, so robots make room early, with time to mend a mistake.
 _URGENCY = 1.15
 
@@ -65,7 +64,7 @@ class Fleet:
         return self._costs.stage(gap.argsort(1)[:, : self._group])
 
     def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
-        """(E,): minus the steps that `robot` still needs, with all that it and its teammates will lose to each other."""
+        """(E,): minus the steps that `robot` still needs, with those that it and the others will cost each other."""
         outlook = self.lookahead.alone(positions)
         return -outlook.remaining[:, robot] - self.lookahead.together(outlook)[0][:, robot, :, WAIT, WAIT].sum(1)
 

@@ -92,9 +92,7 @@ class Lattice:
             places.append((low + high + 0.999 * lean * (high - low)) / 2)
         found = np.stack(places, 1)
         # Beside a rounded corner, the corner of the free pixels' box is not itself free.
-        nearest = np.stack(
-            [self.space.centres[axis][index] for axis, index in enumerate(self.space.free_pixel(found))], 1
-        )
+        nearest = self.space.middle(self.space.free_pixel(found))
         return np.where(self.space.free[self.space.pixel(found)][:, None], found, nearest)
 
     def _sweeps(self, cells: Cells, pitch: float) -> np.ndarray:

@@ -86,9 +86,8 @@ class PairGraph:
         cost[:, -1], column[:, -1] = np.where(ends, cost, 255).min(1), end
         usable &= ~ends
         usable[:, -1] = ends.any(1)
-        return sparse.csr_matrix(
-            (cost[usable], column[usable], np.r_[0, usable.sum(1).cumsum()]), (len(states), end + 1)
-        )
+        starts = np.r_[0, usable.sum(1).cumsum()]
+        return sparse.csr_matrix((cost[usable], column[usable], starts), (len(states), end + 1))
 
     def _delayed(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The states from which every pair of shortest paths comes too close, given each robot's best moves."""

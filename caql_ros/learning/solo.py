@@ -29,11 +29,14 @@ class SoloModel:
         # A stride that is prime to the count, so that a point's place in its cell says nothing about its move's length.
         shifts = self.motion.spread(SAMPLES)[:, np.arange(SAMPLES) * 5 % SAMPLES]
         source, target = cells.cell(seen.before), cells.cell(seen.after)
+        # A move from or through what is now a wall, such as a dropped robot, must not open a way there.
+        ahead = cells.room(seen.before)[np.arange(len(seen.move)), seen.move]
+        possible = np.isfinite(ahead) & (((seen.after - seen.before) * UNIT[seen.move]).sum(1) < ahead + 0.02)
         blocks = []
         for move, shift in enumerate(shifts):
             ends = cells.cell(cells.points + shorten(shift, shift @ UNIT[move], room[..., move]))
             pooled = sparse.csr_matrix((np.ones(ends.size), ends.ravel(), np.arange(size + 1) * SAMPLES), (size, size))
-            own = seen.move == move
+            own = possible & (seen.move == move)
             counts = sparse.csr_matrix((np.ones(own.sum()), (source[own], target[own])), (size, size))
             blocks.append(transition_rows(pooled, counts))
         self._model = sparse.vstack(blocks, "csr", np.float32)

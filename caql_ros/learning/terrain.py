@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from caql_ros.errors import InputError
 from caql_ros.learning.cells import Cells
 from caql_ros.learning.lattice import Lattice
 from caql_ros.learning.pairs import PairGraph
@@ -14,6 +15,7 @@ from caql_ros.world.floor import Floor
 from caql_ros.world.free_space import FreeSpace
 from caql_ros.world.scenario import Point, Scenario
 
+MAX_ENTRIES = 500_000_000
 _TABLE_BUDGET = 1.5e6  # states of all pair tables together, on a floor small enough to afford a wider reach
 
 
@@ -45,6 +47,11 @@ class Terrain:
         least = 4 + 3.4 * scenario.clearances.max() * 2 / pitch
         self.reach = round(min(max(afford, least), max(self.lattices[0].node_at.shape)))
         """How many squares apart two robots still have an entry in their table."""
+        if (entries := len(self.pairs) * self.lattices[0].size * (2 * self.reach + 1) ** 2) > MAX_ENTRIES:
+            raise InputError(
+                f"{scenario.name}: the pair tables would hold {entries:,} entries, and the limit is {MAX_ENTRIES:,}. "
+                "Use fewer robots, or keep them out of a part of the floor."
+            )
         self._graph = cache(lambda first, second: PairGraph(first, second, self.reach, pitch))
         self._regrets = lru_cache(4 * len(scenario.robots))(self._goal_regrets)
         self.delays = lru_cache(2 * len(self.pairs) + 16)(self._pair_delays)

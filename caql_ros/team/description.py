@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from caql_ros.learning.cells import Cells
 from caql_ros.learning.point_plan import point_partition
-from caql_ros.learning.terrain import cell_width
+from caql_ros.learning.terrain import Terrain
 from caql_ros.world.scenario import Robot, Scenario
 
 
@@ -16,7 +15,7 @@ def describe(scenario: Scenario) -> dict[str, Any]:
     if scenario.is_points:
         cells = point_partition(scenario, scenario.goals).size
     else:
-        cells = Cells(scenario.free_space(int(scenario.clearances.argmin())), cell_width(scenario)).size
+        cells = Terrain(scenario).cells[int(scenario.clearances.argmin())].size
     return {
         "name": scenario.name,
         "hash": scenario.digest,

@@ -26,7 +26,7 @@ def box_floor(size: Sequence[float], obstacles: np.ndarray) -> tuple[Floor, floa
 
 
 def map_floor(
-    path: Path, cell: float | None, keep_out: np.ndarray, spots: np.ndarray, turn: float | str
+    path: Path, cell: float | None, keep_out: np.ndarray, spots: np.ndarray | None, turn: float | str
 ) -> tuple[Floor, float]:
     """The part of a map that is connected to `spots`, and the free area of the whole map.
 

@@ -65,6 +65,10 @@ class FreeSpace:
         i, j = self.pixel(points)
         return self._nearest_free[0][i, j], self._nearest_free[1][i, j]
 
+    def middle(self, pixel: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        """(..., 2): the centres of these pixels."""
+        return np.stack([self.centres[0][pixel[0]], self.centres[1][pixel[1]]], -1)
+
     def region_of(self, points: np.ndarray) -> np.ndarray:
         """The connected region of each point."""
         return self.regions[self.free_pixel(points)]

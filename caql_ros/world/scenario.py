@@ -158,8 +158,7 @@ class Scenario:
             raise InputError(f"{subject} is inside a wall or obstacle. Move it onto free floor.")
         if room < who.clearance - TOUCH:
             raise InputError(f"{subject} is {room:.3f} m from a wall. Move it at least {who.clearance:.3f} m away.")
-        pixel = space.free_pixel(local[0])
-        astray = np.hypot(*(space.centres[axis][pixel[axis]] - local[0, axis] for axis in (0, 1))) > 0.1
+        astray = np.linalg.norm(space.middle(space.free_pixel(local[0])) - local[0]) > 0.1
         if astray or not space.free.any() or len(set(space.region_of(local))) > 1:
             raise InputError(
                 f"{subject} is unreachable from its start: no way there is {2 * who.clearance:.3f} m wide. "

@@ -1,0 +1,37 @@
+"""Random floor plans: rooms joined by doors of one or two lanes, with furniture."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from caql_ros.world.floor_plan import box_floor
+from caql_ros.world.scenario import Scenario
+from caql_ros.world.scenario_file import parse_scenario
+from caql_ros.world.starter import spread
+
+_WALL = 0.1
+
+
+def floor_plan(seed: int, robots: int | None = None, size: float | None = None) -> Scenario:
+    """A scenario of 2 to 6 Burgers on a floor 4 to 10 m a side, unless these are given."""
+    rng = np.random.default_rng(seed)
+    extent = np.full(2, size) if size else rng.uniform(4, 10, 2).round(1)
+    obstacles = np.round(_rooms(np.zeros(2), extent, rng), 2).reshape(-1, 4)
+    count = robots or int(rng.integers(2, 7))
+    places = rng.permutation(spread(box_floor(extent.tolist(), obstacles)[0], 0.174, 4 * count, rng)).tolist()
+    team = [{"name": f"r{k}", "model": "burger", "start": places[k], "goal": places[-1 - k]} for k in range(count)]
+    return parse_scenario({"world": {"size": extent.tolist(), "obstacles": obstacles.tolist()}, "robots": team})
+
+
+def _rooms(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    span = high - low
+    if span.max() < rng.uniform(3, 5):
+        corners = rng.uniform(low + 0.7, np.maximum(high - 1.3, low + 0.7), (rng.integers(0, 3), 2))
+        return [np.r_[corner, corner + rng.uniform(0.2, 0.6, 2)] for corner in corners if span.min() > 2]
+    across, along = np.eye(2)[span.argmax()], np.eye(2)[1 - span.argmax()]
+    wall = low + across * rng.uniform(1.3, span.max() - 1.3)
+    width = rng.uniform(0.5, 1.1)
+    door = wall + along * rng.uniform(0.05, span.min() - width - 0.05)
+    end = wall + along * span + across * _WALL
+    pieces = [np.r_[wall, door + across * _WALL], np.r_[door + along * width, end]]
+    return [*pieces, *_rooms(low, end - across * _WALL, rng), *_rooms(wall + across * _WALL, high, rng)]

@@ -1,0 +1,74 @@
+"""A first scenario for a user's map."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from caql_ros.errors import InputError
+from caql_ros.files import not_one_of
+from caql_ros.world.floor import Floor
+from caql_ros.world.floor_plan import crop, main_direction, map_floor
+from caql_ros.world.free_space import FreeSpace
+from caql_ros.world.maps import read_map
+from caql_ros.world.models import builtin_models
+from caql_ros.world.scenario_file import MARGIN
+
+_ELBOW_ROOM = 0.04  # beyond the clearance, so that no chosen place is behind a gap that barely fits
+
+
+def starter_scenario(
+    map_file: str | Path,
+    robots: int = 2,
+    model: str = "burger",
+    cell: float | None = None,
+    folder: str | Path = ".",
+    seed: int = 0,
+) -> str:
+    """The text of a commented scenario for a file in `folder`, with starts and goals spread over the open floor."""
+    models = {name: settings for name, settings in builtin_models().items() if settings["radius"]}
+    if model not in models:
+        raise InputError(f"unknown model {not_one_of(model, list(models))}")
+    map_file, clearance = Path(map_file), models[model]["radius"] + MARGIN
+    turn = main_direction(crop(read_map(map_file, cell), None)) if cell is None else 0.0
+    floor, _ = map_floor(map_file, cell, np.empty((0, 4)), None, turn)
+    places = spread(floor, clearance, 2 * robots, np.random.default_rng(seed))
+    if len(places) < robots:
+        raise InputError(f"{map_file}: there is room for {len(places)} {model} robots, not {robots}. Check its scale.")
+    starts, goals = places[:robots], places[-robots:] if len(places) == 2 * robots else np.roll(places[:robots], 1, 0)
+    lines = [
+        "# Metres, in the map's frame. To see it: caql check THIS_FILE --out floor.png",
+        "world:",
+        f"  map: {json.dumps(os.path.relpath(map_file.resolve(), Path(folder).resolve()), ensure_ascii=False)}",
+        *([f"  cell: {cell}  # the width of one character of the map"] if cell else []),
+        f"  turn: {turn:g}  # degrees by which N, S, E and W are turned, to follow the walls",
+        "  # obstacles: [[1.0, 1.0, 2.0, 2.0]]  # keep-out areas: x_min, y_min, x_max, y_max",
+        "",
+        "# A name is the robot's ROS namespace. Stand each real robot on its start, facing its heading",
+        "# (degrees anticlockwise from the map's x axis). A lap goes to the goals, and the next comes back.",
+        "# To patrol, replace a goal with `stations: [[x, y], [x, y]], dwell: 2.0`.",
+        "robots:",
+        *(
+            f"  - {{name: robot{number}, model: {model}, start: [{start[0]:.2f}, {start[1]:.2f}], "
+            f"goal: [{goal[0]:.2f}, {goal[1]:.2f}], heading: {turn:g}}}"
+            for number, (start, goal) in enumerate(zip(starts, goals, strict=True), 1)
+        ),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def spread(floor: Floor, clearance: float, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Up to `count` places on the largest stretch of floor: far from each other, and out of the narrow parts."""
+    space = FreeSpace(floor, clearance + _ELBOW_ROOM)
+    if not space.free.any():
+        return np.empty((0, 2))
+    points = floor.to_map(space.sample(1 + int(np.bincount(space.regions.ravel())[1:].argmax()), 4000, rng)).round(2)
+    openness = floor.distance(points, 4 * clearance) ** 2
+    apart, chosen = np.full(len(points), 1e3), []
+    while len(chosen) < count and (score := openness * apart * (apart > 3 * clearance)).any():
+        chosen.append(points[score.argmax()])
+        apart = np.minimum(apart, np.linalg.norm(points - chosen[-1], axis=1))
+    return np.array(chosen)

@@ -1,0 +1,92 @@
+"""Short versions of the figures in docs/learning.md."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.floor_plans import floor_plan
+from benchmarks.habit import clean_share
+from caql_ros import evaluate, load_scenario, parse_scenario, train
+from caql_ros.world.floor import WAIT
+from caql_ros.world.simulator import StepSimulator
+
+
+@pytest.mark.parametrize("partition", ["hard", "soft"])
+@pytest.mark.parametrize(("name", "least"), [("paper_room", 38.6), ("paper_corridor", 36.3)])
+def test_the_papers_tasks_from_1000_steps(name, least, partition):
+    scenario = replace(load_scenario(name), learning={"partition": partition})
+    found = evaluate(train(scenario, 1000), 1500)
+    assert found.returns.mean() > least
+    assert found.crashes.mean() < 0.15
+
+
+def test_robots_that_do_not_coordinate_do_worse():
+    team = train(replace(load_scenario("paper_corridor"), abap={"epsilon": 1.0}))
+    suboptimal = [evaluate(team, 200, kind).suboptimal.mean() for kind in ("central", "abap", "uncoordinated")]
+    assert 0 == suboptimal[0] < suboptimal[1] < suboptimal[2]
+
+
+@pytest.mark.parametrize("name", ["room", "corridor", "doorway", "give_way", "crossing", "warehouse"])
+def test_builtin_teams_get_home(name):
+    team = train(load_scenario(name))
+    for starts in ("random", "scenario"):
+        found = evaluate(team, 100, starts=starts)
+        assert found.success.mean() >= 0.99
+        assert found.guard_stops.mean() < 0.2
+
+
+def test_a_generated_floor():
+    assert evaluate(train(floor_plan(0, 4, 5.0)), 50).success.mean() >= 0.97
+
+
+def test_corridor_robots_pass_head_on():
+    paths = evaluate(train(load_scenario("corridor")), 50, starts="scenario", trace=True).paths
+    assert paths[..., 1].min() > 3.7
+
+
+def test_abap_passes_a_teammate_with_a_habit():
+    assert clean_share("abap", apart=False, sight=9.0, counted=40) >= 0.95
+
+
+def lane(*robots):
+    """A one-lane corridor with a bay at x = 1.5."""
+    world = {"size": [3, 1.4], "obstacles": [[0, 0.7, 1.15, 1.4], [1.85, 0.7, 3, 1.4]]}
+    team = [{"name": f"r{k}", "model": m, "start": [a, 0.35], "goal": [b, 0.35]} for k, (m, a, b) in enumerate(robots)]
+    return parse_scenario({"world": world, "robots": team})
+
+
+def test_a_robot_at_its_goal_steps_aside_for_another_model():
+    found = evaluate(train(lane(("burger", 1.5, 1.5), ("turtlebot4", 0.3, 2.7))), 30, starts="scenario", trace=True)
+    assert found.success.all()
+    assert (found.paths[:, :, 0, 1].max(0) > 0.55).all()
+
+
+def test_a_team_of_one():
+    assert evaluate(train(lane(("waffle_pi", 0.35, 2.6))), 30).success.all()
+
+
+def test_new_goals_need_no_new_experience():
+    team = train(load_scenario("doorway"))
+    team.aim([[0.5, 0.5], [0.5, 2.1]])
+    paths = evaluate(team, 30, trace=True).paths
+    assert np.abs(paths[-1] - [[0.5, 0.5], [0.5, 2.1]]).max() <= 0.2
+
+
+def test_a_dropped_robot_is_driven_round():
+    text = load_scenario("corridor")
+    scenario = replace(text, robots=tuple(replace(robot, margin=0.12) for robot in text.robots))
+    team, world = train(scenario), StepSimulator(scenario, np.random.default_rng(0))
+    positions = np.array([[[0.5, 4.5], [2.5, 4.5]]])
+    team.aim([[4.5, 4.5], [2.5, 4.5]], np.array([True, False]))
+    for _ in range(90):
+        moves = team.act(positions)
+        outcome = world.step(positions, moves)
+        positions = outcome.after
+        assert (moves[0, 1], outcome.crashed[0]) == (WAIT, False)
+    assert scenario.at_goal(positions)[0, 0]
+
+
+def test_act_refuses_the_wrong_shape():
+    with pytest.raises(ValueError, match=r"\(episodes, 2, 2\)"):
+        train(load_scenario("paper_room"), 0).act(np.zeros((2, 2)))
