@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 
 from caql_ros.control.messages import TICK
-from caql_ros.errors import RunError
 
 # Sets Gazebo's pause, and gives a paused one this many more physics steps. Returns whether Gazebo answered.
 Control = Callable[[bool, int], bool]
@@ -36,8 +35,6 @@ class Throttle:
     def tick(self, time: float) -> None:
         """Gazebo has reached this time."""
         now = _tick_of(time)
-        if now < self._now:
-            raise RunError("Gazebo's world was reset, which moved the robots. Start the run again.")
         self._now, self._idle = now, 0
         running_freely = now > self._granted or self._granted == math.inf
         self._granted = max(self._granted, now)

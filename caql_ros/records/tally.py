@@ -54,7 +54,9 @@ class Tally:
             self._writer.add_step({**last, "lap": last["lap"] + 1, "time": step.time - self._began[0], **outcome})
 
     def hear_poses(self, now: float, poses: Sequence[Pose]) -> None:
-        """Take the whole team's poses at one moment."""
+        """Take the whole team's poses at one moment. Those after a reset of the world are no part of the run."""
+        if now < self.now:
+            return
         self.now = now
         self._pending.append((now, poses))
         if len(self._pending) >= BATCH:

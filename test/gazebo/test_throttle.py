@@ -2,7 +2,6 @@ import math
 
 import pytest
 
-from caql_ros.errors import RunError
 from caql_ros.gazebo.throttle import PATIENCE, STEPS_A_TICK, Throttle
 
 PAUSE, RESUME = (True, 0), (False, 0)
@@ -86,9 +85,3 @@ def test_poses_between_ticks_do_not_look_like_a_pause():
     throttle.tick(1.12)
     throttle.answer(1.12)
     assert requests == [ticks(2)]
-
-
-def test_a_reset_fails_the_run():
-    throttle, _ = throttle_at(1, 1.0)
-    with pytest.raises(RunError, match="reset"):
-        throttle.tick(0.05)
