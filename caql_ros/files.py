@@ -37,6 +37,11 @@ _Loader.add_implicit_resolver(
 )
 
 
+class _Unquoting(_Loader):
+    def resolve(self, kind: type, value: str, implicit: Any) -> str:
+        return super().resolve(kind, value, (True, False))
+
+
 def read_bytes(path: Path) -> bytes:
     """The content of a user's text file."""
     try:
@@ -47,10 +52,10 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
 
 
-def read_yaml(path: Path) -> Any:
-    """Parse a YAML file in UTF-8 or UTF-16."""
+def read_yaml(path: Path, quoted_numbers: bool = False) -> Any:
+    """Parse a YAML file in UTF-8 or UTF-16. With `quoted_numbers`, '0.5' is a number too."""
     try:
-        return yaml.load(read_bytes(path), _Loader)
+        return yaml.load(read_bytes(path), _Unquoting if quoted_numbers else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}{error.problem}. Fix the YAML there, and indent with spaces.") from error
@@ -70,6 +75,8 @@ def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
     error = min(validator.iter_errors(data), key=lambda e: e.validator != "additionalProperties", default=None)
     if error is None:
         return
+    if data is None:
+        error.message = "the file is empty"
     message = error.message if len(error.message) < 160 else f"{error.message[:70]} ... {error.message[-70:]}"
     spec: Any = error.schema
     if error.validator == "additionalProperties":

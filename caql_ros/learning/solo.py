@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import sparse
@@ -22,9 +22,8 @@ class SoloModel:
     """P[a] between the cells of one kind of robot, and the values that follow for any goal."""
 
     def __init__(self, scenario: Scenario, robots: list[int], cells: Cells, seen: Moves) -> None:
-        self.scenario, self.cells = scenario, cells
+        self.cells = cells
         self.motion = Motion.fit(scenario, robots[0], seen, _WINDOW, 2 * cells.width)
-        self.steps_to = lru_cache(4 * len(robots) + 8)(self._solve)
         size, room = cells.size, cells.room(cells.points)
         # A stride that is prime to the count, so that a point's place in its cell says nothing about its move's length.
         shifts = self.motion.spread(SAMPLES)[:, np.arange(SAMPLES) * 5 % SAMPLES]
@@ -39,19 +38,23 @@ class SoloModel:
             own = possible & (seen.move == move)
             counts = sparse.csr_matrix((np.ones(own.sum()), (source[own], target[own])), (size, size))
             blocks.append(transition_rows(pooled, counts))
-        self._model = sparse.vstack(blocks, "csr", np.float32)
-        self._backward = sparse.csr_matrix(sum(blocks[1:], blocks[0]).T)
+        model, backward = sparse.vstack(blocks, "csr", np.float32), sparse.csr_matrix(sum(blocks[1:], blocks[0]).T)
+        # Not a method, whose cache would keep each replaced model alive until the next full garbage collection.
+        self.steps_to = lru_cache(4 * len(robots) + 8)(partial(_steps_to, scenario, cells, model, backward))
 
-    def _solve(self, goal: Point) -> np.ndarray:
-        """(cells,): the expected steps from a point of each cell that is not yet at the goal, by value iteration."""
-        away = 1 - self.scenario.at_goal(self.scenario.floor.to_map(self.cells.points), np.array(goal)).mean(1)
-        targets = np.flatnonzero(away < 1)
-        if not len(targets):
-            return np.full(self.cells.size, UNREACHABLE, np.float32)
-        hops = dijkstra(self._backward, indices=targets, unweighted=True, min_only=True)
-        value, away = np.minimum(hops, UNREACHABLE).astype(np.float32), away.astype(np.float32)
-        while True:
-            better = np.minimum(1 + (self._model @ (away * value)).reshape(4, -1).min(0), np.float32(UNREACHABLE))
-            change, value = np.abs(better - value).max(), better
-            if change < _TOLERANCE:
-                return value
+
+def _steps_to(
+    scenario: Scenario, cells: Cells, model: sparse.csr_matrix, backward: sparse.csr_matrix, goal: Point
+) -> np.ndarray:
+    """(cells,): the expected steps from a point of each cell that is not yet at the goal, by value iteration."""
+    away = 1 - scenario.at_goal(scenario.floor.to_map(cells.points), np.array(goal)).mean(1)
+    targets = np.flatnonzero(away < 1)
+    if not len(targets):
+        return np.full(cells.size, UNREACHABLE, np.float32)
+    hops = dijkstra(backward, indices=targets, unweighted=True, min_only=True)
+    value, away = np.minimum(hops, UNREACHABLE).astype(np.float32), away.astype(np.float32)
+    while True:
+        better = np.minimum(1 + (model @ (away * value)).reshape(4, -1).min(0), np.float32(UNREACHABLE))
+        change, value = np.abs(better - value).max(), better
+        if change < _TOLERANCE:
+            return value

@@ -44,7 +44,7 @@ def read_map(path: Path, cell: float | None = None) -> Grid:
 
 
 def _read_nav2(path: Path) -> Grid:
-    meta = read_yaml(path)
+    meta = read_yaml(path, quoted_numbers=True)  # as Nav2's parser reads it
     validate(meta, read_yaml(CONFIG / "schema" / "map.yaml"), path)
     mode = meta.get("mode", "trinary").lower()
     if mode not in _MODES:

@@ -32,6 +32,7 @@ SEE_THROUGH = np.dstack([np.full_like(GREY, 254)] * 3 + [np.where(FREE, 255, 254
     ("pixels", "name", "keys"),
     [
         (GREY, "map.pgm", {}),
+        (GREY, "map.pgm", {"negate": "0", "free_thresh": "0.196"}),
         (GREY, "map.bmp", {"mode": "Trinary", "free_thresh": 0.25}),
         (np.dstack([GREY] * 3), "map.png", {"mode": "scale"}),
         (255 - GREY, "map.png", {"negate": True}),
