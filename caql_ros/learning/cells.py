@@ -10,15 +10,14 @@ from caql_ros.world.free_space import FreeSpace
 
 MAX_CELLS = 1_000_000
 SAMPLES = 12
-_SIGHT = 4  # how far ahead a wall splits a square, in pairs of squares
 _AXIS, _SIGN = np.abs(UNIT[:4]).argmax(1), UNIT[:4].sum(1)
 
 
 class Cells:
-    """Two points share a cell if they share a square, and each move meets a wall about equally far from them.
+    """Two points share a cell if they share a square, and a straight run in each direction ends at about the same wall.
 
-    So the lane through a door has cells of its own, well before the door, and no cell holds both points from which a
-    move gets through and points from which it does not. Coordinates are in the floor's frame.
+    So the lane through a door has cells of its own all across the room, and backing away never looks like a fresh
+    chance of being in it. Coordinates are in the floor's frame.
     """
 
     def __init__(self, space: FreeSpace, width: float) -> None:
@@ -31,8 +30,8 @@ class Cells:
         squares = [np.floor(centre / width).astype(np.int64) for centre in space.centres]
         key = (squares[0] * (np.ptp(squares[1]) + 1))[pixels[0]] + squares[1][pixels[1]]
         for move, axis in enumerate(_AXIS):
-            wall = np.floor(space.lines[axis] / width).astype(np.int64)[self._ends[move][pixels]]
-            key = key * (_SIGHT + 1) + np.minimum(np.abs(wall - squares[axis][pixels[axis]]) // 2, _SIGHT)
+            wall = np.floor(space.lines[axis] / (2 * width)).astype(np.int64)
+            key = key * (np.ptp(wall) + 1) + wall[self._ends[move][pixels]]
         order = key.argsort(kind="stable")
         i, j = pixels[0][order], pixels[1][order]
         label = np.cumsum(np.diff(key[order], prepend=key.min()) > 0, dtype=np.int32)

@@ -104,13 +104,15 @@ class Lookahead:
         """(E, N, 4): the expected steps that each robot would need alone, after each move."""
         steps = np.empty(room.shape)
         for (robots, model), values in zip(self.models, self._values, strict=True):
-            start = here[:, robots]
-            within = np.minimum(room[:, robots], model.cells.room(start))[..., None]
-            ends = start[:, :, None, None] + shorten(
-                self._shifts[robots, :, :-3], self._lengths[robots, :, :-3], within
-            )
+            start, exact = here[:, robots], room[:, robots, :, None]
+            shifts, lengths = self._shifts[robots, :, :-3], self._lengths[robots, :, :-3]
+            within = np.minimum(exact, model.cells.room(start)[..., None])
+            ends = start[:, :, None, None] + shorten(shifts, lengths, within)
             away = ~self.scenario.at_goal(self.scenario.floor.to_map(ends), self.goals[robots, None, None])
-            steps[:, robots] = (values[np.arange(len(robots))[:, None, None], model.cells.cell(ends)] * away).mean(-1)
+            # The cells end before a corner does. A robot that runs on into one may have to back out again.
+            cornered = (lengths > within) & (exact > within + 0.002) & (exact < self.longest)
+            after = values[np.arange(len(robots))[:, None, None], model.cells.cell(ends)] + 1.5 * cornered
+            steps[:, robots] = (after * away).sum(-1) / lengths.shape[-1]
         return steps
 
     def _corners(self, landing: np.ndarray) -> np.ndarray:

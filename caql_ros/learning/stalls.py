@@ -10,6 +10,7 @@ from caql_ros.world.floor import WAIT
 _TRAIL = 40  # steps remembered
 _NOWHERE = 1e9
 _SPOT = 1.5  # squares within which a place counts as visited
+_SAME = 0.2  # the same for a robot alone; smaller, since hitting a narrow door takes honest retries
 _NEAR = 7.5  # squares within which two robots may be holding each other up
 _BERTH = 4.5  # squares that a resting robot gives a stalled one
 _REVISIT = 1.5  # steps that a pair's repeat of one earlier arrangement costs
@@ -51,7 +52,8 @@ class Stalls:
         near = (_chebyshev(trail[e, k, None], trail[e]) < _NEAR) & (pair is not None)  # (stalled, N, trail)
         near[np.arange(len(e)), k] = False
         alone = ~near.any(1)
-        own[rows[e], k] += (seen[e, k] * alone[:, None]).sum(2) * alone[:, :1]
+        same = np.maximum(1 - _chebyshev(landing[e, k, :, None], trail[e, k, None]) / _SAME, 0)
+        own[rows[e], k] += (same * alone[:, None]).sum(2) * alone[:, :1]
         if pair is not None:
             meeting = np.zeros(stalled.shape + stalled.shape[1:], bool)
             meeting[e, k] = near[..., 0]
