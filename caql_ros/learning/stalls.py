@@ -51,7 +51,7 @@ class Stalls:
         e, k = np.nonzero(stalled)
         near = (_chebyshev(trail[e, k, None], trail[e]) < _NEAR) & (pair is not None)  # (stalled, N, trail)
         near[np.arange(len(e)), k] = False
-        alone = ~near.any(1)
+        alone = np.asarray(~near.any(1))
         same = np.maximum(1 - _chebyshev(landing[e, k, :, None], trail[e, k, None]) / _SAME, 0)
         own[rows[e], k] += (same * alone[:, None]).sum(2) * alone[:, :1]
         if pair is not None:

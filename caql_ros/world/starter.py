@@ -67,7 +67,8 @@ def spread(floor: Floor, clearance: float, count: int, rng: np.random.Generator)
         return np.empty((0, 2))
     points = floor.to_map(space.sample(1 + int(np.bincount(space.regions.ravel())[1:].argmax()), 4000, rng)).round(2)
     openness = floor.distance(points, 4 * clearance) ** 2
-    apart, chosen = np.full(len(points), 1e3), []
+    apart = np.full(len(points), 1e3)
+    chosen: list[np.ndarray] = []
     while len(chosen) < count and (score := openness * apart * (apart > 3 * clearance)).any():
         chosen.append(points[score.argmax()])
         apart = np.minimum(apart, np.linalg.norm(points - chosen[-1], axis=1))
