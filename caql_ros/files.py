@@ -38,7 +38,7 @@ _Loader.add_implicit_resolver(
 
 
 class _Unquoting(_Loader):
-    def resolve(self, kind: type, value: str, implicit: Any) -> str:
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         return super().resolve(kind, value, (True, False))
 
 

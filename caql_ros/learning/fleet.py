@@ -75,7 +75,9 @@ class Fleet:
         def moves(positions: np.ndarray) -> np.ndarray:
             outlook = ahead.alone(positions)
             stalls.add_costs(outlook, ahead.longest, outlook.regret, None)
-            return outlook.regret.argmin(2)
+            best = outlook.regret.argmin(2)
+            stalls.expect(best)
+            return best
 
         return moves
 
@@ -91,7 +93,9 @@ class Fleet:
             cost = own[e, j, :, None] + own[e, k, None] + pair[e, j, k]
             forfeit = np.maximum(cost[:, WAIT:, WAIT:] - cost, 0)
             pair[e, j, k] += risk[e, j, k] * (forfeit - self.scenario.rewards.crash)
-        return JointCosts(own, pair)
+        costs = JointCosts(own, pair)
+        self._stalls.expect(costs.reference)
+        return costs
 
     def _solve(self, goals: np.ndarray, active: np.ndarray, models: list[tuple[list[int], SoloModel]] | None) -> None:
         scenario = self.scenario

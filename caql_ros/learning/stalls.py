@@ -14,6 +14,8 @@ _SAME = 0.2  # the same for a robot alone; smaller, since hitting a narrow door 
 _NEAR = 7.5  # squares within which two robots may be holding each other up
 _BERTH = 4.5  # squares that a resting robot gives a stalled one
 _REVISIT = 1.5  # steps that a pair's repeat of one earlier arrangement costs
+_FUTILE = 3.0  # steps that each try of a move that went nowhere adds to it
+_MOVES = np.arange(WAIT)
 _PATIENCE = 6  # steps without progress before a resting robot is asked to move
 
 
@@ -26,6 +28,7 @@ class Stalls:
     def __init__(self, pitch: float) -> None:
         self._pitch = pitch
         self._trail: np.ndarray = np.empty((0, 0, 0, 2))
+        self._tried: np.ndarray = np.empty((0, 0, 0), np.int8)
         self._best: np.ndarray = np.empty((0, 0))
         self._idle: np.ndarray = np.empty((0, 0), int)
 
@@ -34,35 +37,59 @@ class Stalls:
 
         With no `pair`, each robot is taken to be alone.
         """
-        here, resting = outlook.landing[:, :, WAIT], outlook.remaining == 0
-        left = outlook.remaining + (0 if pair is None else pair[..., WAIT, WAIT].sum(2))
-        self._follow(here, longest)
+        resting = outlook.remaining == 0
+        self._follow(outlook.landing[:, :, WAIT], longest)
+        self._advance(outlook, outlook.remaining + (0 if pair is None else pair[..., WAIT, WAIT].sum(2)))
+        stalled = (self._idle > 1) & ~resting
+        e, k = np.nonzero(stalled)
+        if not len(e):
+            return
+        near = (self._squares(self._trail[e, k, None], self._trail[e]) < _NEAR) & (pair is not None)
+        near[np.arange(len(e)), k] = False  # (stalled, N, trail): who was beside each stalled robot, and when
+        own[e, k] += self._own_repeats(outlook, e, k, np.asarray(~near.any(1)))
+        if pair is not None:
+            meeting = np.zeros(pair.shape[:3], bool)
+            meeting[e, k] = near[..., 0]
+            row, i, j = np.nonzero(meeting | meeting.swapaxes(1, 2))
+            first, second = (self._visits(outlook, row, robot, _SPOT) for robot in (i, j))
+            pair[row, i, j] += _REVISIT * first @ second.swapaxes(1, 2)
+            np.add.at(own, e, self._push(outlook, e, k) * resting[e, :, None])
+
+    def expect(self, moves: np.ndarray) -> None:
+        """Note the moves (E, N) that the robots are about to make."""
+        self._tried[:, :, 0] = moves
+
+    def _advance(self, outlook: Outlook, left: np.ndarray) -> None:
+        """Count the steps since each robot last had less `left` to do than ever, and add its place to the trail."""
+        resting = outlook.remaining == 0
         record = (left < self._best - 0.5) | resting
         self._best = np.where(resting, np.inf, np.where(record, left, self._best))
+        # Progress calms a robot by degrees, so that one which has stepped aside does not at once step back.
         self._idle = np.where(record, np.maximum(np.minimum(self._idle, 20) - 3, 0), self._idle + 1)
-        self._trail = np.concatenate([here[:, :, None], self._trail[:, :, :-1]], 2)
-        stalled = (self._idle > 1) & ~resting
-        rows = np.flatnonzero(stalled.any(1))
-        if not len(rows):
-            return
-        trail, stalled = (self._trail[rows] / self._pitch).astype(np.float32), stalled[rows]
-        landing = (outlook.landing[rows] / self._pitch).astype(np.float32)
-        seen = np.maximum(1 - _chebyshev(landing[:, :, :, None], trail[:, :, None]) / _SPOT, 0)  # (rows, N, 5, trail)
-        e, k = np.nonzero(stalled)
-        near = (_chebyshev(trail[e, k, None], trail[e]) < _NEAR) & (pair is not None)  # (stalled, N, trail)
-        near[np.arange(len(e)), k] = False
-        alone = np.asarray(~near.any(1))
-        same = np.maximum(1 - _chebyshev(landing[e, k, :, None], trail[e, k, None]) / _SAME, 0)
-        own[rows[e], k] += (same * alone[:, None]).sum(2) * alone[:, :1]
-        if pair is not None:
-            meeting = np.zeros(stalled.shape + stalled.shape[1:], bool)
-            meeting[e, k] = near[..., 0]
-            r, i, j = np.nonzero(meeting | meeting.swapaxes(1, 2))
-            pair[rows[r], i, j] += _REVISIT * seen[r, i] @ seen[r, j].swapaxes(1, 2)
-            wish = landing[e, k, outlook.regret[rows[e], k].argmin(1)]
-            in_the_way = np.maximum(_BERTH - np.linalg.norm(landing[e] - wish[:, None, None], axis=-1), 0)
-            push = np.clip(0.3 * (self._idle[rows[e], k] - _PATIENCE), 0, 3)[:, None] * resting[rows[e]]
-            np.add.at(own, rows[e], push[..., None] * in_the_way)
+        self._trail = np.concatenate([outlook.landing[:, :, WAIT:], self._trail[:, :, :-1]], 2)
+        self._tried = np.concatenate([self._tried[:, :, :1], self._tried[:, :, :-1]], 2)
+
+    def _own_repeats(self, outlook: Outlook, e: np.ndarray, k: np.ndarray, alone: np.ndarray) -> np.ndarray:
+        """(stalled, 5): the cost of returning to a place where it was `alone`, or of a move that went nowhere."""
+        same = self._visits(outlook, e, k, _SAME)
+        cost = (same * alone[:, None]).sum(2) * alone[:, :1]
+        # Such a move is blocked by something that the floor plan does not show.
+        stood = same[:, WAIT, 1:] * same[:, WAIT, :-1]
+        cost[:, :WAIT] += _FUTILE * (stood[..., None] * (self._tried[e, k, 1:, None] == _MOVES)).sum(1)
+        return cost
+
+    def _push(self, outlook: Outlook, e: np.ndarray, k: np.ndarray) -> np.ndarray:
+        """(stalled, N, 5): the cost to each robot of ending near where a stalled one wants to go."""
+        wish = outlook.landing[e, k, outlook.regret[e, k].argmin(1)]
+        gap = np.linalg.norm(outlook.landing[e] - wish[:, None, None], axis=-1) / self._pitch
+        return np.clip(0.3 * (self._idle[e, k, None, None] - _PATIENCE), 0, 3) * np.maximum(_BERTH - gap, 0)
+
+    def _visits(self, outlook: Outlook, e: np.ndarray, k: np.ndarray, within: float) -> np.ndarray:
+        """(M, 5, trail): from 0 to 1, how nearly each move ends where the robot was at each earlier step."""
+        return np.maximum(1 - self._squares(outlook.landing[e, k, :, None], self._trail[e, k, None]) / within, 0)
+
+    def _squares(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.maximum(np.abs(a[..., 0] - b[..., 0]), np.abs(a[..., 1] - b[..., 1])) / self._pitch
 
     def _follow(self, here: np.ndarray, longest: float) -> None:
         """Match each episode to the one that it continues; one that continues none starts afresh.
@@ -71,6 +98,7 @@ class Stalls:
         """
         if len(here) > len(self._trail):
             self._trail = np.full((*here.shape[:2], _TRAIL, 2), _NOWHERE)
+            self._tried = np.full(self._trail.shape[:3], WAIT, np.int8)
             self._best, self._idle = np.full(here.shape[:2], np.inf), np.zeros(here.shape[:2], int)
             return
         last, row = self._trail[:, :, 0], np.arange(len(here))
@@ -80,7 +108,8 @@ class Stalls:
                 first = fresh.argmax()
                 row[first:] += 1
                 fresh[first:] = np.abs(here[first:] - last[row[first:]]).max((1, 2)) > 1.5 * longest
-            self._trail, self._best, self._idle = self._trail[row], self._best[row], self._idle[row]
+            self._trail, self._tried = self._trail[row], self._tried[row]
+            self._best, self._idle = self._best[row], self._idle[row]
         if fresh.any():
             self._trail[fresh], self._best[fresh], self._idle[fresh] = _NOWHERE, np.inf, 0
 
@@ -88,7 +117,3 @@ class Stalls:
         """These robots (N,) have new goals, so their progress counts from here."""
         if len(self._trail):
             self._best[:, robots] = np.inf
-
-
-def _chebyshev(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.maximum(np.abs(a[..., 0] - b[..., 0]), np.abs(a[..., 1] - b[..., 1]))

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,6 +28,12 @@ def test_a_loaded_team_plays_as_the_saved_one(name, tmp_path):
     loaded = load_team(tmp_path / "team")
     assert loaded.steps == 500
     assert np.array_equal(*(evaluate(t, 20, trace=True).paths for t in (team, loaded)))
+
+
+def test_a_file_of_format_1_opens_whole():
+    team = load_team(Path(__file__).with_name("policy_format_1.npz"))
+    assert (team.steps, len(team.agents[0].learner.experience.moves), len(team.agents[0].history)) == (60, 60, 60)
+    assert evaluate(team, 20).success.all()
 
 
 @pytest.mark.parametrize("keep", [0, 0.01, 0.5, 0.999])

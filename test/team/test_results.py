@@ -62,6 +62,14 @@ def test_a_robot_at_its_goal_steps_aside_for_another_model():
     assert (found.paths[:, :, 0, 1].max(0) > 0.55).all()
 
 
+@pytest.mark.parametrize("error", [-0.03, 0.01])
+def test_walls_that_are_not_quite_where_the_plan_has_them(error):
+    scenario = load_scenario("doorway")
+    true = replace(scenario, robots=tuple(replace(robot, margin=robot.margin + error) for robot in scenario.robots))
+    found = evaluate(train(scenario), 100, simulator=lambda _, rng: StepSimulator(true, rng))
+    assert found.success.mean() >= 0.99
+
+
 def test_a_team_of_one():
     assert evaluate(train(lane(("waffle_pi", 0.35, 2.6))), 30).success.all()
 
