@@ -63,7 +63,7 @@ def test_links_lead_to_files():
     missing = [
         f"{page.name}: {target}"
         for page in PAGES
-        for target in re.findall(r"\]\(([^):#\s]+)[#)]", BLOCK.sub("", page.read_text(encoding="utf-8")))
+        for target in re.findall(r'(?:\]\(|src=")([^):#"\s]+)[#)"]', BLOCK.sub("", page.read_text(encoding="utf-8")))
         if not (page.parent / target).exists()
     ]
     assert not missing

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def gif(footage: Footage) -> bytes:
     swatch = first.copy()  # One palette for all frames keeps the file small. It must have what appears later.
     swatch.paste(tuple(round(255 * part) for part in palette.ALARM), (0, 0, 20, 20))
     colours = swatch.quantize(24 + 6 * len(footage.scenario.robots), Image.MAXCOVERAGE)  # type: ignore[attr-defined]
-    images = [frame.quantize(palette=colours, dither=0) for frame in (first, *frames)]  # type: ignore[arg-type]
+    images = [frame.quantize(palette=colours, dither=0) for frame in itertools.chain([first], frames)]  # type: ignore[arg-type]
     durations = [round(1000 / FRAME_RATE)] * (len(images) - 1) + [LAST_FRAME_MS]
     content = io.BytesIO()
     images[0].save(content, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)

@@ -29,7 +29,7 @@ class Curve(NamedTuple):
 
 def budgets(most: int) -> list[int]:
     """Powers of ten, and then `most`."""
-    return [*(10**power for power in range(1, len(str(most))) if 10**power < most), most]
+    return [*(10**power for power in range(len(str(most))) if 10**power < most), most]
 
 
 def learning_curve(
@@ -70,7 +70,7 @@ def curve_figure(scenario: Scenario, curve: Curve) -> Figure:
     axes.set(
         xscale="log", xlabel="team steps learned from", ylabel=score, title=plain(f"{scenario.name}: learning curve")
     )
-    axes.set_ylim(min(0.0, curve.scores.min()), 1.1 * max(curve.best, curve.scores.max()))
+    axes.axhline(0, color="grey", linewidth=0.5)
     axes.grid(alpha=0.3)
     axes.legend()
     return figure

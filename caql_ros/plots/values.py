@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from caql_ros.errors import InputError
 from caql_ros.plots.floor import body, floor_figure, goal_square
 from caql_ros.team.team import Team
-from caql_ros.world.floor import WAIT
+from caql_ros.world.floor import WAIT, Floor
+from caql_ros.world.scenario import Scenario
 
 SAMPLES = 96  # Along the floor's longer side.
 ARROW_EVERY = 4
@@ -34,37 +35,45 @@ class ValueMap(NamedTuple):
 
 def value_map(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None = None) -> ValueMap:
     """Ask the robot's own learner. A teammate that is not given a position stands at its start."""
-    scenario, floor = team.scenario, team.scenario.floor
+    scenario = team.scenario
     index, held = scenario.index(robot), scenario.starts.copy()
     for name, place in (teammates or {}).items():
         if name == robot:
             raise InputError(f"the map is {robot}'s own, so it covers all its positions. Place a teammate instead.")
         scenario.check_spot(scenario.index(name), place, "position")
         held[scenario.index(name)] = place
-    low, high = floor.bounds.reshape(2, 2)
-    counts = np.ceil((high - low) / max(high - low) * SAMPLES).astype(int)
-    axes = [low[axis] + (np.arange(counts[axis]) + 0.5) * (high - low)[axis] / counts[axis] for axis in (0, 1)]
-    places = floor.to_map(np.stack(np.meshgrid(*axes), -1))
-    clearance, others = scenario.clearances[index], np.arange(len(held)) != index
-    free = floor.distance(places, max(1.0, 2 * clearance)) > clearance
-    free &= (np.linalg.norm(places[..., None, :] - held, axis=-1) >= clearance + scenario.clearances)[..., others].all(
-        -1
-    )
-    space = scenario.free_space(index)
-    free[free] = space.region_of(floor.to_floor(places[free])) == space.region_of(
-        floor.to_floor(scenario.starts[[index]])
-    )
-    positions = np.tile(held, (free.sum(), 1, 1))
-    positions[:, index] = places[free]
-    team.forget_calls()
-    stage = team.agents[index].learner.stage(positions, index)
-    moves, seat = scenario.n_moves, stage.members[0].tolist().index(index)
-    own = stage.q.reshape(len(positions), moves**seat, moves, -1).max((1, 3))
-    values, best = np.full(free.shape, np.nan), np.zeros((*free.shape, moves), bool)
-    values[free] = team.agents[index].learner.value(positions, index)
-    best[free] = own >= own.max(1, keepdims=True) - _TIE
-    team.forget_calls()
+    places = _grid(scenario.floor)
+    free = _can_stand(scenario, index, places, held)
+    values, best = np.full(free.shape, np.nan), np.zeros((*free.shape, scenario.n_moves), bool)
+    learner = team.agents[index].learner
+    learner.forget_calls()
+    for row in np.flatnonzero(free.any(1)):  # A row at a time, which bounds a large team's memory.
+        positions = np.tile(held, (free[row].sum(), 1, 1))
+        positions[:, index] = places[row, free[row]]
+        stage = learner.stage(positions, index)
+        seat = stage.members[0].tolist().index(index)
+        own = stage.q.reshape(len(positions), scenario.n_moves**seat, scenario.n_moves, -1).max((1, 3))
+        best[row, free[row]] = own >= own.max(1, keepdims=True) - _TIE
+        values[row, free[row]] = learner.value(positions, index)
+        learner.forget_calls()
     return ValueMap(places, values, best, held)
+
+
+def _grid(floor: Floor) -> np.ndarray:
+    low, size = floor.bounds[:2], floor.bounds[2:] - floor.bounds[:2]
+    counts = np.ceil(size / max(size) * SAMPLES).astype(int)
+    axes = [low[axis] + (np.arange(counts[axis]) + 0.5) * size[axis] / counts[axis] for axis in (0, 1)]
+    return floor.to_map(np.stack(np.meshgrid(*axes), -1))
+
+
+def _can_stand(scenario: Scenario, robot: int, places: np.ndarray, team: np.ndarray) -> np.ndarray:
+    """Clear of the walls and the teammates, and connected to the robot's start."""
+    floor, clearance = scenario.floor, scenario.clearances[robot]
+    apart = np.linalg.norm(places[..., None, :] - team, axis=-1) >= clearance + scenario.clearances
+    free = np.delete(apart, robot, -1).all(-1) & (floor.distance(places, max(1.0, 2 * clearance)) > clearance)
+    regions = scenario.free_space(robot).region_of(floor.to_floor(np.vstack([scenario.starts[robot], places[free]])))
+    free[free] = regions[1:] == regions[0]
+    return free
 
 
 def value_figure(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None = None) -> Figure:

@@ -105,6 +105,6 @@ def test_the_stop_maps_mark_every_stop(record):
 
 def test_the_curve_climbs_to_the_optimum():
     curve = learning_curve(load_scenario("paper_room"), steps=2000)
-    assert curve.steps == budgets(2000) == [10, 100, 1000, 2000]
+    assert curve.steps == budgets(2000) == [1, 10, 100, 1000, 2000]
     assert curve.best == pytest.approx(39.8, abs=0.5)
     assert curve.scores[0, 0] < curve.scores[0, -1] == pytest.approx(curve.best, rel=0.06)
