@@ -82,16 +82,17 @@ def _search_rows(task: str, names: Iterable[str]) -> Iterator[list[Any]]:
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(CONTENDERS)))
+@click.option("--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS)
 @click.option("--seeds", default=3, show_default=True)
 @click.option("--search", is_flag=True, help="Try every setting of the peers instead.")
-def main(names: tuple[str, ...], seeds: int, search: bool) -> None:
+def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, search: bool) -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     header = ["Task (target)", "Contender", "Seeds that reach it", "Steps to it", "Seconds to it"]
     header += ["All steps", "All seconds", "Final return", "Crashes", "Success"]
     if search:
         header = ["Task", "Peer", "Setting", "Return part way", "Return at the end"]
     rows = []
-    for task in TASKS:
+    for task in tasks:
         for row in _search_rows(task, names or PEERS) if search else _race_rows(task, names or CONTENDERS, seeds):
             click.echo(row, err=True)
             rows.append(row)

@@ -19,7 +19,7 @@ class Prioritized:
     """Each step, each robot in turn searches space and time for a path that avoids the paths of those before it.
 
     It borrows `replay`'s one-robot tables as its heuristic, and is told the true lengths of a move. Robots at their
-    goals plan last. A first move is checked at its longest, so it never needs the guard.
+    goals plan last. A first move is checked at its longest, so it seldom needs the guard.
     """
 
     def __init__(self, fleet: Fleet, seed: int) -> None:
