@@ -52,15 +52,13 @@ def race(contender: Contender, scenario: Scenario, seed: int, marks: list[int], 
     return [*(met or [np.inf, np.inf]), *checkpoint[:2], *result]
 
 
-def _race_rows(task: str, names: Iterable[str], seeds: int) -> Iterator[list[Any]]:
+def _race_rows(task: str, names: Iterable[str], seeds: int, most: int) -> Iterator[list[Any]]:
     scenario = load_scenario(task)
     target = TARGET * optimum(scenario).returns.mean()
     for name in names:
-        peer = PEERS.get(name)
+        peer, marks = PEERS.get(name), list(milestones(*(min(steps, most) for steps in CONTENDERS[name])))
         contender = partial(peer.learn, setting=peer.BEST[task]) if peer else partial(ours, name)
-        runs = np.array(
-            [race(contender, scenario, s, list(milestones(*CONTENDERS[name])), target) for s in range(seeds)]
-        )
+        runs = np.array([race(contender, scenario, s, marks, target) for s in range(seeds)])
         steps, seconds, budget, spent, final, crashes, success = np.median(runs, axis=0)
         reached = [f"{steps:,.0f}", f"{seconds:.3g}"] if np.isfinite(steps) else ["never", "never"]
         end = f"{budget:,.0f}", f"{spent:.3g}", f"{final:.1f}", f"{crashes:.2f}", f"{success:.1%}"
@@ -84,8 +82,9 @@ def _search_rows(task: str, names: Iterable[str]) -> Iterator[list[Any]]:
 @click.argument("names", nargs=-1, type=click.Choice(list(CONTENDERS)))
 @click.option("--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS)
 @click.option("--seeds", default=3, show_default=True)
+@click.option("--budget", default=5_000_000, show_default=True, help="The most steps that any contender gets.")
 @click.option("--search", is_flag=True, help="Try every setting of the peers instead.")
-def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, search: bool) -> None:
+def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, budget: int, search: bool) -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     header = ["Task (target)", "Contender", "Seeds that reach it", "Steps to it", "Seconds to it"]
     header += ["All steps", "All seconds", "Final return", "Crashes", "Success"]
@@ -93,7 +92,9 @@ def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, search: boo
         header = ["Task", "Peer", "Setting", "Return part way", "Return at the end"]
     rows = []
     for task in tasks:
-        for row in _search_rows(task, names or PEERS) if search else _race_rows(task, names or CONTENDERS, seeds):
+        for row in (
+            _search_rows(task, names or PEERS) if search else _race_rows(task, names or CONTENDERS, seeds, budget)
+        ):
             click.echo(row, err=True)
             rows.append(row)
     click.echo(markdown_table(header, rows))
