@@ -37,10 +37,11 @@ class Anchor:
             return "it was started after the run began, so odometry cannot place it. Begin a new run from the starts"
         if step.armed and not odometry.anchored and odometry.tracker.ready:
             odometry.anchor(odometry.frame)
-        state = (odometry.frame, round(odometry.spent, 1))
+        state = (odometry.frame, round(odometry.spent, 1), round(odometry.turned))
         if odometry.anchored and state != self._saved:
             self._saved = state
-            self._writer.submit(self._save, json.dumps({"frame": odometry.frame, "spent": odometry.spent}))
+            memory = {key: getattr(odometry, key) for key in ("frame", "spent", "turned", "lever")}
+            self._writer.submit(self._save, json.dumps(memory))
         return ""
 
     def _save(self, text: str) -> None:

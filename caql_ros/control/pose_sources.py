@@ -10,13 +10,17 @@ from caql_ros.control.frames import ORIGIN, compose, frame_that_puts
 from caql_ros.control.messages import Pose
 from caql_ros.control.reckoning import Reckoning
 from caql_ros.control.tracker import Tracker
-from caql_ros.control.unicycle import relative
+from caql_ros.control.unicycle import relative, wrap
 
 STALE = 0.25  # Seconds without a reading.
 MAX_TILT = math.radians(25)
 MARKER_HEIGHTS = (-0.3, 1.5)  # Metres above the motion capture's origin.
 AMCL_BUDGET = 1.0  # Metres without an update. AMCL's own default is one every 0.25 m.
 AMCL_JUMP = (0.3, 0.5)  # Metres and radians that one update may correct.
+BEGIN_AGAIN = (
+    "Put the robots on their starts and begin a new run; "
+    "for longer runs use AMCL or motion capture, or raise `margin` or `odometry_budget`"
+)
 
 
 class PoseSource:
@@ -131,23 +135,34 @@ class Odometry(_Wheels):
         super().__init__(topic, budget)
         self._start = start
         self.anchored = False
+        self.turned = 0.0  # Radians to the left since the anchor.
+        self.lever = 0.0  # Metres of sideways error, had each radian turned and each metre driven added a radian.
+        self._counted = 0.0
+
+    def doubt(self, drift: float) -> float:
+        """How far off the pose may be, if turns and distances are wrong by the share `drift`, and it veers as much."""
+        return drift * math.hypot(self.spent, self.lever)
 
     def read(self, now: float, reading: Pose) -> None:
+        heading, known = self.frame[2] + self.tracker.seen[2], self.tracker.ready
         super().read(now, reading)
-        if not self.anchored:
+        if self.anchored:
+            self.turned += known * wrap(self.frame[2] + self.tracker.seen[2] - heading)
+            self.lever += (abs(self.turned) + self.spent) * (self.spent - self._counted)
+            self._counted = self.spent
+        else:
+            self.turned = self.lever = self._counted = 0.0
             self.frame, self._fixed_at = frame_that_puts(self.tracker.seen, at=self._start), self.reckoning.driven
 
-    def anchor(self, frame: Pose, spent: float = 0.0) -> None:
+    def anchor(self, frame: Pose, spent: float = 0.0, turned: float = 0.0, lever: float = 0.0) -> None:
         """Fix the odometry's frame on the map."""
+        self.turned, self.lever, self._counted = turned, lever, spent
         self.anchored, self.frame, self._fixed_at = True, frame, self.reckoning.driven - spent
 
     def hold(self) -> str:
         if self.spent < self.budget:
             return ""
-        return (
-            f"its odometry budget of {self.budget:g} m is spent. Put the robots on their starts and begin a new run; "
-            "for longer runs use AMCL or motion capture, or raise `margin` or `odometry_budget`"
-        )
+        return f"its odometry budget of {self.budget:g} m is spent. {BEGIN_AGAIN}"
 
 
 class Amcl(_Wheels):

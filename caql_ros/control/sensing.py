@@ -9,8 +9,8 @@ import numpy as np
 from caql_ros.control import scan
 from caql_ros.control.battery import Battery
 from caql_ros.control.frames import describe
-from caql_ros.control.messages import Senses
-from caql_ros.control.pose_sources import Amcl, MotionCapture, Odometry, PoseSource
+from caql_ros.control.messages import Pose, Senses
+from caql_ros.control.pose_sources import BEGIN_AGAIN, Amcl, MotionCapture, Odometry, PoseSource
 from caql_ros.control.wiring import Wiring
 from caql_ros.world.scenario import Robot, Scenario
 
@@ -70,7 +70,21 @@ class Sensing:
         touching = scan.free_ahead(self._echoes, pose, radius) < TOUCHING
         free = 0.0 if touching else scan.free_ahead(self._obstacles, pose, radius)
         hold = self.misplaced(now) or self.scan_silent(now) or self.source.hold() or self.battery_flat()
-        return Senses(pose, hold, fault, free)
+        return Senses(pose, hold or self._adrift(pose), fault, free)
+
+    def _adrift(self, pose: Pose) -> str:
+        """Says so, if odometry that no scan checks may have drifted as far as the nearest wall or teammate."""
+        if not isinstance(self.source, Odometry) or (self.scan_expected and self._wiring.scan_sees_walls):
+            return ""
+        doubt = self.source.doubt(self._wiring.odometry_drift)
+        team = self._team[self._team[:, 2] > 0]
+        gaps = np.linalg.norm(team[:, :2] - pose[:2], axis=1) - team[:, 2] + TEAMMATE_MOTION
+        if not doubt or doubt + self._robot.model.radius < np.nanmin([self._floor.distance(pose[:2]), *gaps]):
+            return ""
+        return (
+            f"its odometry budget ends early: it may be {doubt:.2f} m off, and a wall or teammate is that near. "
+            + BEGIN_AGAIN
+        )
 
     def misplaced(self, now: float) -> str:
         """Says so, if the scan contradicts the floor plan. A driving robot gets the benefit of one doubt."""

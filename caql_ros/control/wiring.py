@@ -22,6 +22,7 @@ class Wiring:
     cmd_vel: str
     odom: str
     odometry_budget: float
+    odometry_drift: float  # 0 where a longer budget vouches for the odometry.
     mocap: str
     mocap_origin: Pose
     amcl_pose: str
@@ -64,6 +65,7 @@ def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
     for key in TOPICS:
         topic = keys[key] or ""
         keys[key] = f"/{name}/{topic}" if topic and not topic.startswith("/") else topic
+    keys["odometry_drift"] = ODOMETRY_DRIFT * (keys["odometry_budget"] <= robot.margin / ODOMETRY_DRIFT)
     for key in ("mocap_origin", "scan_mount"):
         x, y, degrees = keys[key]
         keys[key] = x, y, math.radians(degrees)

@@ -102,6 +102,16 @@ def test_odometry_holds_when_its_budget_is_spent():
     assert bench.me["driven"] == pytest.approx(0.5, abs=0.03)
 
 
+@pytest.mark.parametrize("drift", [{"slip": 0.01}, {"slip": -0.01}, {"veer": 0.01}, {"veer": -0.01}], ids=str)
+def test_odometry_that_keeps_to_a_wall_holds_before_its_drift_reaches_it(drift):
+    bench = Bench(ring(), sensors=("odom",), **drift).arm()
+    bench.drive(-math.pi / 2, 0.2)
+    bench.drive(math.pi, 0.3)
+    bench.drive(-math.pi / 2, 3.8)
+    assert "budget ends early" in bench.senses.hold
+    assert bench.me["driven"] > 1.5 and bench.me["least_gap"] > 0
+
+
 def drive_north(source, begin, end):
     """0.2 m/s along the odometry's x axis, which is the map's north. The robot's clock is an hour ahead."""
     for now in np.arange(begin, end, 0.05):

@@ -82,8 +82,9 @@ def drifting_odometry(folder, content, **quirks):
     with Lab(folder, content) as lab:
         lab.start([{"sensors": ["odom"], **quirks}] * 2, trained(lab))
         lab.arm()
-        lab.wait(lambda: "is spent" in lab.log() or lab.contacts, SECONDS_A_LAP)
+        lab.wait(lambda: "odometry budget" in lab.log() or lab.contacts, SECONDS_A_LAP)
         lab.wait(lab.at_rest)
+        assert lab.contacts == 0, lab.logs()
         assert lab.caql("stop", "--timeout", 60).returncode == 0
         lab.be_refused("odometry budget")
         assert lab.contacts == 0, lab.logs()
