@@ -98,4 +98,6 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
     }
     if settings.simulated:
         environment |= isolate(settings.folder, len(processes))
+    elif robot:  # A Raspberry Pi has little memory, so what a solve has freed goes back to the system.
+        environment |= {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "1000000"}
     return Plan(title, settings.folder, processes, environment)
