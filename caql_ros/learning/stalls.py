@@ -73,7 +73,10 @@ class Stalls:
         """(stalled, 5): the cost of returning to a place where it was `alone`, or of a move that went nowhere."""
         same = self._visits(outlook, e, k, _SAME)
         cost = (same * alone[:, None]).sum(2) * alone[:, :1]
-        # Such a move is blocked by something that the floor plan does not show.
+        # Beside a teammate only going to and fro counts, since waiting may be right.
+        drove = self._tried[e, k, None, 1:] != WAIT
+        cost[:, :WAIT] += (same[:, :WAIT, 1:] * drove * ~alone[:, None, 1:]).sum(2)
+        # A move that went nowhere is blocked by something that the floor plan does not show.
         stood = same[:, WAIT, 1:] * same[:, WAIT, :-1]
         cost[:, :WAIT] += _FUTILE * (stood[..., None] * (self._tried[e, k, 1:, None] == _MOVES)).sum(1)
         return cost
