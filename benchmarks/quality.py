@@ -79,7 +79,7 @@ def on_map(path: Path, robots: int) -> list[list[str]]:
         return _measured(f"`{path.name}`, {robots} robots", partial(load_scenario, file))
 
 
-TABLES = {table.__name__: table for table in (paper, builtin, plans, area)}
+TABLES = {table.__name__: table for table in (builtin, area, paper, plans)}  # A child inherits the peak memory.
 
 
 @click.command(help=__doc__)
