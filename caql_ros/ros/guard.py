@@ -20,6 +20,7 @@ from caql_ros.ros.real_base import RealBase
 from caql_ros.ros.settings import Settings
 
 LAST_ZEROS = 5
+DEAF = 10.0  # s from its agent's first answer, after which a simulation's guard that hears no hub starts again.
 
 
 class GuardNode(RunNode):
@@ -32,6 +33,7 @@ class GuardNode(RunNode):
         self._tell = protocol.sender(self, protocol.STATUS)
         if settings.simulated:
             self._ticked_at: float | None = None
+            self._answered_at: float | None = None
             self._drive = Drive(self, self.scenario.robots[index])
             self._send: Callable[[Command], None] = self._drive.send
             self.create_subscription(Odometry, protocol.ODOM, self._hear_simulator, protocol.LATEST)
@@ -58,6 +60,8 @@ class GuardNode(RunNode):
         self._guard.hear_team(np.array([(pose.position.x, pose.position.y) for pose in team.poses]))
 
     def _hear_command(self, raw: TwistStamped) -> None:
+        if self.settings.simulated and self._answered_at is None:
+            self._answered_at = time.monotonic()
         self._guard.hear_command((raw.twist.linear.x, raw.twist.angular.z), protocol.seconds(raw.header.stamp))
 
     def _tick(self, now: float, senses: Senses) -> None:
@@ -91,6 +95,10 @@ class GuardNode(RunNode):
             self._send(STOP)
         if silence > 0.1:
             self._tell(self._guard.status)
+        # On a busy machine DDS now and then fails to match one pair of endpoints, for good. A new process matches anew.
+        if self._guard.step is None and self._answered_at and time.monotonic() - self._answered_at > DEAF:
+            self.read_inbox()
+            self.finished = self._guard.step is None
 
 
 if __name__ == "__main__":

@@ -1,18 +1,21 @@
 """Whole runs on the built-in simulator: real nodes, real DDS."""
 
+import itertools
 import json
 import math
 import os
 import signal
+import subprocess
 
 import numpy as np
 import open_floor
 import pytest
-from geometry_msgs.msg import PoseStamped
-from live_run import alive, caql, simulation
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from live_run import LiveRun, alive, caql, environment, simulation
 from nav_msgs.msg import Odometry
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 
+from caql_ros.bringup.compose import team_plan
 from caql_ros.control.messages import DRIVING, WAITING
 from caql_ros.files import CONFIG
 from caql_ros.ros import protocol
@@ -177,3 +180,25 @@ def test_a_simulation_refuses_a_domain_that_has_a_base():
         base.create_publisher(Odometry, "/robot2/odom", 10)
         result = caql("run", "corridor", "--backend", "builtin", *BEELINE)
     assert (result.returncode, "a base (on /robot2/odom) is already" in result.stderr) == (1, True), result.stderr
+
+
+def test_a_guard_that_hears_no_hub_ends_so_as_to_be_started_again():
+    plan = team_plan("room", backend="builtin", speed=0, learner="beeline:Beeline", train_steps=0)
+    (guard,) = (process for process in plan.processes if {"caql_ros.ros.guard", "robot1"} <= set(process.argv))
+    with visitor("no_hub") as node, subprocess.Popen(guard.argv, env=environment()) as child:
+        odometry = node.create_publisher(Odometry, "/robot1/odom", 1)
+        commands = node.create_publisher(TwistStamped, "/robot1/cmd_vel_raw", 1)
+        ticks = itertools.count()
+
+        def tick():
+            odometry.publish(Odometry(header=Header(stamp=protocol.stamp(0.05 * next(ticks)))))
+            commands.publish(TwistStamped())
+
+        node.create_timer(0.05, tick)
+        try:
+            LiveRun(node, child, None).wait(lambda: child.poll() is not None)
+        finally:
+            child.kill()
+    assert plan.exited(guard, child.returncode) == [guard]
+    assert child.returncode == 0
+    plan.conclude()
