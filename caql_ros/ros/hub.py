@@ -56,7 +56,7 @@ class Hub(RunNode):
     def close(self) -> None:
         """Tell the robots that the run is over, and fail it if it failed."""
         self._steps.end(STOPPED)
-        for _ in range(5):
+        for _ in range(5 if self._told_revision >= 0 else 0):  # A hub that gave way must not end the other's run.
             self._tell(self._steps.step)
             time.sleep(0.02)
         if self._steps.step.phase == FAILED:
@@ -79,7 +79,8 @@ class Hub(RunNode):
     def _tick(self) -> None:
         steps, now = self._steps, self._now()
         if self.settings.simulated:
-            refuse_strangers(self, ours=1)  # A base can be switched on, or discovered, after the preflight.
+            # A base can be switched on, or discovered, after the preflight.
+            refuse_strangers(self, ours=1, first=steps.step.arming > 0)
             if not steps.step.arming and not self.count_publishers(protocol.MARKERS):
                 return  # The monitor must see the first move.
         stood_still, self._ticked = now == self._ticked, now

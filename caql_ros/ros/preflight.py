@@ -10,9 +10,14 @@ from caql_ros.ros.settings import Settings
 DISCOVERY = 0.6  # Seconds for the domain's other nodes to introduce themselves.
 
 
-def refuse_strangers(node: RunNode, robot: str | None = None, ours: int = 0) -> None:
-    """Raise a `RunError` if a hub, a simulated robot's base or this `robot`'s guard exists more than `ours` times."""
+def refuse_strangers(node: RunNode, robot: str | None = None, ours: int = 0, first: bool = False) -> None:
+    """Raise a `RunError` if a hub, a simulated robot's base or this `robot`'s guard exists more than `ours` times.
+
+    A run that was there `first` leaves it to a second hub to give way.
+    """
     topics = {protocol.topic(robot, protocol.STATUS): "a guard"} if robot else {protocol.STEP: "a hub"}
+    if first:
+        topics.clear()
     if node.settings.simulated:
         topics |= {protocol.topic(name, protocol.ODOM): "a base" for name in node.scenario.names}
     for name, what in topics.items():
