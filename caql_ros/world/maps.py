@@ -68,7 +68,7 @@ def _read_nav2(path: Path) -> Grid:
 
 def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's grey value from 0 to 255, and whether it is fully opaque."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS:,} pixels. Crop the map."
     try:
@@ -85,6 +85,11 @@ def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
         raise
     except Image.DecompressionBombError as error:
         raise InputError(too_large) from error
+    except UnidentifiedImageError as error:
+        raise InputError(
+            f"the map's image {path} is of an unknown kind. Save it as PNG, BMP or binary PGM; "
+            "an ASCII PGM needs Pillow 9.2 or later."
+        ) from error
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"the map's image {path} cannot be read: {cause}") from error

@@ -1,4 +1,5 @@
 import numpy as np
+import PIL
 import pytest
 import yaml
 from PIL import Image
@@ -50,7 +51,11 @@ def test_an_ascii_pgm(tmp_path):
     (tmp_path / "map.pgm").write_text(
         "P2\r\n# saved by hand\r\n120 80\r\n255\r\n" + " ".join(map(str, GREY.flat)) + "\n"
     )
-    assert np.array_equal(read_map(path).free, FREE[::-1].T)
+    if tuple(map(int, PIL.__version__.split(".")[:2])) >= (9, 2):
+        assert np.array_equal(read_map(path).free, FREE[::-1].T)
+    else:
+        with pytest.raises(InputError, match="an ASCII PGM needs Pillow"):
+            read_map(path)
 
 
 @pytest.mark.parametrize(
