@@ -12,6 +12,12 @@ import click
 from caql_ros.errors import InputError
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds everything that is drawn.")
+coordinator = click.option(
+    "--coordinator",
+    type=click.Choice(["abap", "central", "uncoordinated"]),
+    default="abap",
+    help="How each agent chooses its move.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on stdout.")
 
 

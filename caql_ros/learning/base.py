@@ -14,8 +14,6 @@ from caql_ros.files import not_one_of
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
 
-GROUP = 3
-"""Robots in one game, unless the scenario says."""
 LEARNERS = {
     "replay": "caql_ros.learning.replay:Replay",
     "online": "caql_ros.learning.online:Online",
@@ -91,6 +89,11 @@ class Learner(ABC):
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:  # noqa: B027
         """The inverse of `state`."""
+
+
+def group_size(scenario: Scenario) -> int:
+    """How many robots are in one game: a robot and its two nearest neighbours, unless the scenario says."""
+    return min(scenario.abap.get("group", 3), len(scenario.robots))
 
 
 def find(name: str, what: str) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from caql_ros.learning.base import GROUP, Stage
+from caql_ros.learning.base import Stage, group_size
 from caql_ros.learning.joint import JointCosts
 from caql_ros.learning.lookahead import Lookahead
 from caql_ros.learning.motion import driven_moves, kinds
@@ -27,7 +27,7 @@ class Fleet:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._group = min(scenario.abap.get("group", GROUP), len(scenario.robots))
+        self._group = group_size(scenario)
         self._terrain = Terrain(scenario)
         self._solving = threading.Lock()
         self.forget_calls()

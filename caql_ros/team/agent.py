@@ -12,7 +12,7 @@ from caql_ros.coordination.history import History
 from caql_ros.coordination.virtual_game import VirtualGame
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
-from caql_ros.learning.base import GROUP, Learner, find
+from caql_ros.learning.base import Learner, find, group_size
 from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
@@ -34,8 +34,8 @@ class Decision(NamedTuple):
 def abap_settings(scenario: Scenario) -> AbapSettings:
     """The scenario's `abap` keys over the defaults, which keep m ≥ K (N + 2) for the N robots of a group."""
     keys = {"radius": None if scenario.is_points else DISC_RADIUS, **scenario.abap}
-    group = min(keys.pop("group", GROUP), len(scenario.robots))
-    keys.setdefault("neighbours", keys.get("sample", AbapSettings.sample) * (group + 2))
+    keys.pop("group", None)
+    keys.setdefault("neighbours", keys.get("sample", AbapSettings.sample) * (group_size(scenario) + 2))
     if "similarity" in keys:
         keys["similarity"] = find(keys["similarity"], "abap.similarity")
     return AbapSettings(**keys)

@@ -8,9 +8,7 @@ from caql_ros.cli import options
 @click.command()
 @click.argument("file")
 @click.option("--episodes", type=click.IntRange(1, 1_000_000), default=1000, help="How many to play.")
-@click.option(
-    "--coordinator", type=click.Choice(["abap", "central", "uncoordinated"]), default="abap", help="Who picks moves."
-)
+@options.coordinator
 @click.option("--starts", type=click.Choice(["random", "scenario"]), default="random", help="Where episodes begin.")
 @options.seed
 @options.as_json

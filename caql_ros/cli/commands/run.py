@@ -31,12 +31,7 @@ from caql_ros.cli import options, run_options
 @run_options.learner
 @run_options.train_steps
 @run_options.learn
-@click.option(
-    "--coordinator",
-    type=click.Choice(["abap", "central", "uncoordinated"]),
-    default="abap",
-    help="How each agent chooses its move.",
-)
+@options.coordinator
 @run_options.checkpoints
 @click.option(
     "--record",
