@@ -31,7 +31,7 @@ class Study:
         source = self._checkpoint if self._checkpoint.is_file() else settings.policy_file
         self.problem = ""  # A checkpoint that could not be written.
         self._team = load_team(source, settings.seed, settings.coordinator, settings.scenario)
-        self._agent = self._team.agents[self._index]
+        self._agent, self._coordinator = self._team.agents[self._index], settings.coordinator
         if source == self._checkpoint:
             log.info(f"{name} resumes from {source}")
         if (met := conditions(self._team, abap_drives=True)) and not (settings.simulated and self._index):
@@ -46,7 +46,9 @@ class Study:
         """Learn from the step that has just ended, and aim at the new one's goals."""
         if step.last:
             self._observe(step, step.last)
-        self._agent.use(step.coordinator)
+        if step.coordinator != self._coordinator:  # A new one would forget where the team last stood.
+            self._coordinator = step.coordinator
+            self._agent.use(step.coordinator)
         goals, active = np.where(np.c_[step.active], step.goals, np.array(step.poses)[:, :2]), np.array(step.active)
         if self._aimed_at is None or step.active != self._aimed_at[1] or abs(goals - self._aimed_at[0]).max() > MOVED:
             self._aimed_at = goals, step.active
