@@ -1,10 +1,12 @@
 """What the ROS graph costs: `tools/loopback python benchmarks/nodes.py [--only PART] [--scenario FILE]`."""
 
 import json
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -17,10 +19,12 @@ from live_run import caql, simulation
 from stand_in.lab import Lab
 
 from caql_ros.bringup import gazebo
+from caql_ros.bringup.discovery import greet_often
 from caql_ros.control.messages import Status
 from caql_ros.files import CONFIG, read_yaml
 from caql_ros.papers.tables import markdown_table
 from caql_ros.ros import protocol
+from caql_ros.ros.node import visitor
 
 PARTS = ("speed", "start", "goal", "robot")
 
@@ -45,7 +49,7 @@ def speed(backend: str, laps: int = 10) -> str:
 def first_move(backend: str) -> float:
     """Seconds from starting `caql run corridor`, with no policy, until a base is told to move."""
     statuses: list[Status] = []
-    with simulation("corridor", "--backend", backend, "--headless", "--speed", 1) as run:
+    with simulation("corridor", "--backend", backend, "--headless", "--speed", 1, meet=False) as run:
         begun = time.monotonic()
         protocol.listen(run.node, protocol.topic("robot1", protocol.STATUS), Status, statuses.append)
         run.wait(lambda: statuses and any(statuses[-1].command))
@@ -105,6 +109,8 @@ def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:
 @click.option("--seconds", default=90.0, help="How long one robot of --scenario is watched.")
 def main(only: tuple[str, ...], scenario: Path, seconds: float) -> None:
     """Print a run's speed, how soon its robots move, and one robot's processor time and memory."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, greet_often(Path(folder))), visitor("first"):
+        pass  # DDS keeps this profile, so that the time to find this process is not taken for a run's own.
     for backend in backends():
         if "speed" in only:
             print(f"- corridor, {backend}, --speed 0: {speed(backend)}", flush=True)

@@ -47,12 +47,17 @@ class LiveRun:
 
     def children(self):
         """Each child's command line, by process id."""
-        pid = self.process.pid
-        pids = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-        return {child: Path(f"/proc/{child}/cmdline").read_text().split("\0") for child in pids}
+        pid, commands = self.process.pid, {}
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            with suppress(OSError):  # It has just ended.
+                commands[int(child)] = Path(f"/proc/{child}/cmdline").read_text().split("\0")
+        return commands
+
+    def find(self, *words):
+        return [pid for pid, command in self.children().items() if set(words) <= set(command)]
 
     def kill(self, *words):
-        (pid,) = (pid for pid, command in self.children().items() if set(words) <= set(command))
+        (pid,) = self.find(*words)
         os.kill(pid, signal.SIGKILL)
 
     def wait(self, condition):
@@ -61,11 +66,27 @@ class LiveRun:
             assert time.monotonic() < deadline, self.log
             rclpy.spin_once(self.node, timeout_sec=0.02)
 
+    def wait_in_run(self, condition):
+        """What the condition gives, once that is true. The run must not end first."""
+        self.wait(lambda: self.process.poll() is not None or condition())
+        assert (result := condition()), self.log
+        return result
+
     def wait_for_step(self, condition):
         """The latest step, once it meets the condition."""
-        self.wait(lambda: (self.steps and condition(self.steps[-1])) or self.process.poll() is not None)
-        assert self.steps and condition(self.steps[-1]), self.log
+        self.wait_in_run(lambda: self.steps and condition(self.steps[-1]))
         return self.steps[-1]
+
+    def meet(self):
+        """Hold the run at its start until this node hears it: discovery can take longer than a short run."""
+        agent = self.wait_in_run(lambda: self.find("caql_ros.ros.agent"))[0]
+        os.kill(agent, signal.SIGSTOP)
+        try:
+            robot = self.wait_for_step(bool).robots[0]
+            self.wait_in_run(lambda: self.node.count_publishers(protocol.topic(robot, protocol.ODOM)))
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(agent, signal.SIGCONT)
 
     def finish(self):
         """The exit status and the summary."""
@@ -74,7 +95,7 @@ class LiveRun:
 
 
 @contextmanager
-def simulation(scenario, *options):
+def simulation(scenario, *options, meet=True):
     command = [*CAQL, "run", str(scenario), "--backend", "builtin", "--speed", "0", "--json", *map(str, options)]
     with (
         visitor("watcher") as node,
@@ -82,6 +103,9 @@ def simulation(scenario, *options):
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=environment()) as process,
     ):
         try:
-            yield LiveRun(node, process, log)
+            run = LiveRun(node, process, log)
+            if meet:
+                run.meet()
+            yield run
         finally:
             process.terminate()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup import amcl, gazebo, rviz
-from caql_ros.bringup.isolation import isolate
+from caql_ros.bringup.discovery import greet_often, isolate
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
@@ -34,7 +34,8 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
     if settings.record:
         check_free(settings.record)
     settings = _with_folder(replace(settings, backend=backend))
-    processes = [node("ros.hub", settings), node("ros.monitor", settings, on_exit=OnExit.END)]
+    hub = replace(node("ros.hub", settings), environment={} if settings.simulated else greet_often(settings.folder))
+    processes = [hub, node("ros.monitor", settings, on_exit=OnExit.END)]
     if settings.simulated:
         processes += [node("ros.simulator", settings)] if backend == "builtin" else gazebo.processes(settings)
         for module in ("ros.guard", "ros.agent"):

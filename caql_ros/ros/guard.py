@@ -16,6 +16,7 @@ from caql_ros.errors import RunError
 from caql_ros.ros import protocol
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RunNode, run_node
+from caql_ros.ros.preflight import refuse_base
 from caql_ros.ros.real_base import RealBase
 from caql_ros.ros.settings import Settings
 
@@ -28,7 +29,7 @@ class GuardNode(RunNode):
 
     def __init__(self, settings: Settings, name: str) -> None:
         super().__init__("guard", settings, name)
-        index = self.scenario.index(name)
+        self._name, index = name, self.scenario.index(name)
         self._guard = Guard(self.scenario, index)
         self._tell = protocol.sender(self, protocol.STATUS)
         if settings.simulated:
@@ -80,6 +81,8 @@ class GuardNode(RunNode):
             self.get_logger().info(f"Waiting: {awaited}" if awaited else "Driving")
 
     def _hear_simulator(self, odometry: Odometry) -> None:
+        # The preflight can miss a base. But DDS delivers only to what this process knows, so here none is missed.
+        refuse_base(self, self._name, ours=1)
         now = protocol.seconds(odometry.header.stamp)
         if now < self._guard.status.time:
             raise RunError("the simulation's time went backwards. Start a new run instead of resetting the world.")

@@ -16,7 +16,7 @@ from caql_ros.errors import InputError, RunError
 from caql_ros.ros import protocol
 from caql_ros.ros.diagnostics import Diagnostics
 from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.preflight import refuse_strangers
+from caql_ros.ros.preflight import refuse_hub
 from caql_ros.ros.progress import Progress
 from caql_ros.ros.settings import Settings
 
@@ -78,10 +78,9 @@ class Hub(RunNode):
 
     def _tick(self) -> None:
         steps, now = self._steps, self._now()
-        if self.settings.simulated:
-            # A base can be switched on, or discovered, after the preflight.
-            refuse_strangers(self, ours=1, first=steps.step.arming > 0)
-            if not steps.step.arming and not self.count_publishers(protocol.MARKERS):
+        if not steps.step.arming:
+            refuse_hub(self, ours=1)  # One that the preflight missed. A run that has begun leaves it to give way.
+            if self.settings.simulated and not self.count_publishers(protocol.MARKERS):
                 return  # The monitor must see the first move.
         stood_still, self._ticked = now == self._ticked, now
         self.read_inbox()

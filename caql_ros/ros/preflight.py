@@ -7,25 +7,26 @@ from caql_ros.ros import protocol
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings
 
-DISCOVERY = 0.6  # Seconds for the domain's other nodes to introduce themselves.
+# Seconds for the domain's other nodes to introduce themselves. A hub soon does, and a guard within DDS's default 3 s.
+DISCOVERY, DISCOVERY_ABOARD = 0.6, 3.5
 
 
-def refuse_strangers(node: RunNode, robot: str | None = None, ours: int = 0, first: bool = False) -> None:
-    """Raise a `RunError` if a hub, a simulated robot's base or this `robot`'s guard exists more than `ours` times.
+def refuse_hub(node: RunNode, ours: int = 0) -> None:
+    """Raise a `RunError` if there are more hubs than `ours`."""
+    _refuse(node, "a hub", protocol.STEP, ours)
 
-    A run that was there `first` leaves it to a second hub to give way.
-    """
-    topics = {protocol.topic(robot, protocol.STATUS): "a guard"} if robot else {protocol.STEP: "a hub"}
-    if first:
-        topics.clear()
-    if node.settings.simulated:
-        topics |= {protocol.topic(name, protocol.ODOM): "a base" for name in node.scenario.names}
-    for name, what in topics.items():
-        if node.count_publishers(name) > ours:
-            raise RunError(
-                f"{what} (on {name}) is already on ROS domain {node.context.get_domain_id()}. "
-                "End it, or give this run another ROS_DOMAIN_ID."
-            )
+
+def refuse_base(node: RunNode, robot: str, ours: int = 0) -> None:
+    """Raise a `RunError` if a simulated robot has more bases than `ours`."""
+    _refuse(node, "a base", protocol.topic(robot, protocol.ODOM), ours)
+
+
+def _refuse(node: RunNode, what: str, topic: str, ours: int = 0) -> None:
+    if node.count_publishers(topic) > ours:
+        raise RunError(
+            f"{what} (on {topic}) is already on ROS domain {node.context.get_domain_id()}. "
+            "End it, or give this run another ROS_DOMAIN_ID."
+        )
 
 
 class Preflight(RunNode):
@@ -34,10 +35,15 @@ class Preflight(RunNode):
     def __init__(self, settings: Settings, robot: str | None = None) -> None:
         super().__init__("preflight", settings, robot)
         self._robot = robot
-        self.create_timer(DISCOVERY, self._look)
+        self.create_timer(DISCOVERY_ABOARD if robot else DISCOVERY, self._look)
 
     def _look(self) -> None:
-        refuse_strangers(self, self._robot)
+        if self._robot:
+            _refuse(self, "a guard", protocol.topic(self._robot, protocol.STATUS))
+        else:
+            refuse_hub(self)
+        for name in self.scenario.names if self.settings.simulated else ():
+            refuse_base(self, name)
         self.finished = True
 
 

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from caql_ros.bringup.isolation import REACHED, isolate
+from caql_ros.bringup.discovery import REACHED, isolate
 
 # Holds the ports of the first processes, as a large team's other nodes would, and then starts two more.
 LATECOMERS = f"""

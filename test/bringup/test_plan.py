@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import open_floor
 import pytest
@@ -54,6 +55,16 @@ def test_a_real_run_splits_between_the_workstation_and_the_robots():
     for plan in (workstation, aboard):
         assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in plan.environment
         plan.conclude()
+
+
+@pytest.mark.parametrize("own_profile", ["", "lab.xml"])
+def test_a_real_hub_greets_often_unless_the_lab_has_its_own_profile(monkeypatch, own_profile):
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", own_profile)
+    plan = team_plan("corridor", "real")
+    (hub,) = (process for process in plan.processes if process.name == "hub")
+    profiles = [Path(file).read_text() for file in hub.environment.values()]
+    plan.conclude()
+    assert ["leaseAnnouncement" in profile for profile in profiles] == [True] * (not own_profile)
 
 
 def test_a_simulation_stays_on_this_machine():

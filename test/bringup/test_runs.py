@@ -10,8 +10,8 @@ import subprocess
 import numpy as np
 import open_floor
 import pytest
-from geometry_msgs.msg import PoseStamped, TwistStamped
-from live_run import LiveRun, alive, caql, environment, simulation
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from live_run import PATIENCE, LiveRun, alive, caql, environment, simulation
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Header, String
 
@@ -93,7 +93,7 @@ def test_a_simulation_waits_for_frozen_nodes_and_outlives_killed_ones(tmp_path):
     with simulation(open_floor.write(tmp_path), "--laps", 3, "--checkpoints", tmp_path / "kept") as run:
         run.wait_for_step(lambda step: step.step > 3)
         for module in ("guard", "agent", "hub"):
-            pid = next(pid for pid, command in run.children().items() if f"caql_ros.ros.{module}" in command)
+            pid = run.find(f"caql_ros.ros.{module}")[0]
             os.kill(pid, signal.SIGSTOP)
             timer = run.node.create_timer(0.7, lambda pid=pid: os.kill(pid, signal.SIGCONT))
             run.wait_for_step(lambda step, frozen=run.steps[-1].step: step.step > frozen + 2)
@@ -180,6 +180,26 @@ def test_a_simulation_refuses_a_domain_that_has_a_base():
         base.create_publisher(Odometry, "/robot2/odom", 10)
         result = caql("run", "corridor", "--backend", "builtin", *BEELINE)
     assert (result.returncode, "a base (on /robot2/odom) is already" in result.stderr) == (1, True), result.stderr
+
+
+def test_a_base_that_turns_up_in_a_simulation_fails_it_and_is_left_at_rest(tmp_path):
+    with simulation(open_floor.write(tmp_path, open_floor.APART), "--laps", 0, *BEELINE) as run:
+        commands = []
+        run.node.create_subscription(Twist, "/a/cmd_vel", commands.append, 1)
+        run.wait_in_run(lambda: any(command.linear.x for command in commands))
+        run.node.create_publisher(Odometry, "/a/odom", 10)
+        assert run.finish()[0] == 1
+        assert "a base (on /a/odom) is already" in run.log
+        run.wait(lambda: commands[-1] == Twist())
+
+
+def test_a_hub_that_the_preflight_let_through_gives_way_to_another():
+    plan = team_plan("room", backend="builtin")
+    (hub,) = (process for process in plan.processes if process.name == "hub")
+    with visitor("first_hub") as node:
+        node.create_publisher(String, protocol.STEP, 1)
+        plan.exited(hub, subprocess.run(hub.argv, env=environment(), timeout=PATIENCE).returncode)
+    assert "a hub (on /team/step) is already" in str(plan.conclude().error)
 
 
 def test_a_guard_that_hears_no_hub_ends_so_as_to_be_started_again():

@@ -28,7 +28,7 @@ def driving(*options):
         run.node.create_subscription(
             Odometry, "/robot1/odom", lambda odom: times.append(protocol.seconds(odom.header.stamp)), 100
         )
-        run.wait_for_step(lambda step: step.step >= 2)
+        run.wait_for_step(lambda step: step.step >= 2 and times)
         children = run.children()
         yield run, times
     assert not any(map(alive, children))
@@ -89,7 +89,7 @@ def test_a_pause_holds_the_run_and_a_dead_server_fails_it():
 
 @pytest.mark.parametrize("speed", [0, 1])
 def test_gazebo_waits_for_a_guard_that_gets_no_processor(speed):
-    with driving("--speed", speed) as (run, times):
+    with driving("--speed", speed, "--laps", 0) as (run, times):
         guard = child(run, "ros.guard")
         os.kill(guard, signal.SIGSTOP)
         try:

@@ -50,6 +50,8 @@ def stop_time(lab, node, fault):
         truth["silent"][0] = "mocap"
     elif fault == "disarmed":
         rclpy.spin_until_future_complete(node, client.call_async(SetBool.Request(data=False)), timeout_sec=10)
+    elif fault == "caql stop":
+        lab.caql("stop", "--timeout", 60).check_returncode()
     elif fault.startswith("Ctrl-C"):
         lab.processes["a" if fault.endswith("aboard") else WORKSTATION].send_signal(signal.SIGINT)
     else:
