@@ -18,7 +18,8 @@ _MOST = 250
 # Robots stand up to half a square off their nodes, so a pass that only just fits often takes several tries. These are
 # the gaps beyond the clearance, in squares, that cost nothing and one step; a smaller one costs `_SQUEEZE` more.
 _EASY, _SURE, _SQUEEZE = 0.7, 0.2, 5
-_CHUNK = 16_384
+_NO_WAY = 255
+_CHUNK = 8_192
 
 # A set of one robot's moves is 5 bits, and a set of joint moves is 25.
 _FIRST, _SECOND = np.divmod(np.arange(25), 5)
@@ -51,9 +52,16 @@ class PairGraph:
             gaps = swept_gap(a[:, 4:, None], a[:, :, None], b[:, None, 4:], b[:, None]).reshape(-1, 25)
             masks[:, nodes, dx, dy] &= (gaps >= least[:, None, None]) @ _BITS
         masks[1:] |= masks[0] & _BITS[-1]  # Standing still takes no tries.
+        self._stands = masks[0].ravel() > 0
+        self._tight = np.flatnonzero((masks[2] != unwalled).ravel() & self._stands).astype(np.int32)
+        landing = np.indices((self.side, self.side))[..., None] + _SHIFT[:, None, None]
+        self._inside = (((landing >= 0) & (landing < self.side)).all(0) @ _BITS).ravel()
+        """By offset: the joint moves that stay in the table."""
         self._allowed, self._sure, self._easy = masks.reshape(3, -1)
         self._partner = partner.ravel()
-        self._tight = np.flatnonzero((self._easy != unwalled.ravel()) & (self._allowed > 0)).astype(np.int32)
+        onward = first.next[:, _FIRST] - np.arange(first.size)[:, None]
+        self._jump = ((onward * self.side + _SHIFT[0]) * self.side + _SHIFT[1]).astype(np.int32)
+        """(nodes, 25): what each joint move adds to a state's number."""
 
     def delays(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The table, for robots whose moves have these regrets (nodes, 5): whole steps, or `MISSING`.
@@ -61,11 +69,11 @@ class PairGraph:
         Most states have no delay. Those that do are found by working back from conflicts, and only they are solved.
         """
         delayed = self._delayed(first == 0, second == 0)
-        table = np.where(self._allowed > 0, np.uint8(0), np.uint8(MISSING))
+        table = ~self._stands * np.uint8(MISSING)
         count = len(delayed)
         number = np.full(len(table), count, np.int32)
         number[delayed] = np.arange(count)
-        regrets = [np.minimum(regret, 100).astype(np.uint8) for regret in (first, second)]
+        regrets = [np.minimum(regret, 100).astype(np.uint8) for regret in (first[:, _FIRST] + 1, second[:, _SECOND])]
         rows = [self._edges(delayed[i : i + _CHUNK], regrets, number, count) for i in range(0, count, _CHUNK)]
         backward = sparse.vstack([*rows, sparse.csr_matrix((1, count + 1), dtype=np.uint8)], "csr").T.tocsr()
         backward.data = backward.data - (1 - 1e-6)
@@ -74,20 +82,22 @@ class PairGraph:
 
     def _edges(self, states: np.ndarray, regrets: list[np.ndarray], number: np.ndarray, end: int) -> sparse.csr_matrix:
         """One more than the cost of each move from `states`, by the `number` of the state that it leads to."""
-        target, inside = self._follow(states[:, None], np.arange(25))
+        node, offset = np.divmod(states, self.side**2)
+        allowed = self._allowed[states]
         # Leaving the table is no way out: two robots that backed off would only meet again.
-        usable = inside & (self._allowed[states, None] & _BITS > 0)
-        cost = regrets[0][states // self.side**2][:, _FIRST] + regrets[1][self._partner[states]][:, _SECOND] + 1
-        cost += self._easy[states, None] & _BITS == 0
-        cost += np.uint8(_SQUEEZE) * (self._sure[states, None] & _BITS == 0)
-        column = number[target * usable]
-        ends = usable & (column == end)
+        usable = _as_flags(allowed & self._inside[offset])
+        cost = regrets[0].take(node, 0) + regrets[1].take(self._partner[states], 0)
+        tight = np.flatnonzero(allowed != self._easy[states])
+        for free, toll in ((self._easy, 1), (self._sure, _SQUEEZE)):
+            cost[tight] += _as_flags(~free[states[tight]]) * np.uint8(toll)
+        column = number.take(states[:, None] + self._jump.take(node, 0), mode="clip")
         # Both waiting leads nowhere, so its place is free for the cheapest move that ends the delay.
-        cost[:, -1], column[:, -1] = np.where(ends, cost, 255).min(1), end
-        usable &= ~ends
-        usable[:, -1] = ends.any(1)
-        starts = np.r_[0, usable.sum(1).cumsum()]
-        return sparse.csr_matrix((cost[usable], column[usable], starts), (len(states), end + 1))
+        way_out = (cost | ~(usable & (column == end)) * np.uint8(_NO_WAY)).min(1)
+        usable &= cost < way_out[:, None]
+        cost[:, -1], column[:, -1], usable[:, -1] = way_out, end, way_out < _NO_WAY
+        edges = np.flatnonzero(usable)
+        starts = edges.searchsorted(25 * np.arange(len(states) + 1))
+        return sparse.csr_matrix((cost.take(edges), column.take(edges), starts), (len(states), end + 1))
 
     def _delayed(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The states from which every pair of shortest paths comes too close, given each robot's best moves."""
@@ -100,25 +110,32 @@ class PairGraph:
         def joint(moves: tuple[np.ndarray, ...] | list[np.ndarray], states: np.ndarray) -> np.ndarray:
             return _PRODUCT[moves[0][states // self.side**2], moves[1][self._partner[states]]]
 
-        marked = np.zeros(len(self._allowed), bool)
+        marked, slot = np.zeros(len(self._stands), bool), np.empty(len(self._stands), np.int32)
         new = self._tight[joint(onward, self._tight) & self._easy[self._tight] == 0]
         while len(new):
             marked[new] = True
-            row, move = np.nonzero(joint(back, new)[:, None] & _BITS)
-            near, inside = self._follow(new[row], move)
-            near = near[inside]
-            near = np.unique(near[~marked[near] & (self._allowed[near] > 0)])
-            row, move = np.nonzero((joint(onward, near) & self._easy[near])[:, None] & _BITS)
-            target, inside = self._follow(near[row], move)
-            new = near[np.bincount(row, ~(inside & marked[target * inside]), len(near)) == 0]
+            near = self._follow(new, joint(back, new))[1]
+            near = near[self._stands[near] & ~marked[near]]
+            slot[near] = order = np.arange(len(near))
+            near = near[slot[near] == order]  # Each state once, with no sorting.
+            moves = joint(onward, near) & self._easy[near]
+            escapes = moves & ~self._inside[near % self.side**2] > 0
+            row, target = self._follow(near, moves)
+            escapes[row[~marked[target]]] = True
+            new = near[~escapes]
         return np.flatnonzero(marked).astype(np.int32)
 
-    def _follow(self, states: np.ndarray, joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The state after each joint move, and whether it is still in the table."""
+    def _follow(self, states: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each joint move of each state's set that stays in the table: the state's index, and where it leads."""
         node, offset = np.divmod(states, self.side**2)
-        dx, dy = offset // self.side + _SHIFT[0, joint], offset % self.side + _SHIFT[1, joint]
-        inside = (dx >= 0) & (dx < self.side) & (dy >= 0) & (dy < self.side)
-        return (self.first.next[node, _FIRST[joint]] * self.side + dx) * self.side + dy, inside
+        taken = np.flatnonzero(_as_flags(moves & self._inside[offset]))
+        return taken // 25, (states[:, None] + self._jump.take(node, 0)).take(taken)
+
+
+def _as_flags(sets: np.ndarray) -> np.ndarray:
+    """(M, 25), from sets of joint moves."""
+    octets = sets.astype("<u4", copy=False).view(np.uint8).reshape(-1, 4)
+    return np.unpackbits(octets, axis=1, count=25, bitorder="little").view(bool)
 
 
 def _as_bits(moves: np.ndarray) -> np.ndarray:
