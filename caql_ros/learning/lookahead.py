@@ -16,7 +16,7 @@ from caql_ros.world.floor import TOUCH, UNIT, WAIT
 # Quantiles of a move's length: six equally likely ones; then a short, the typical and the longest.
 _LEVELS = np.r_[(np.arange(6) + 0.5) / 6, 0.1, 0.5, 0.995]
 _MOVES = np.arange(4)
-_SUM = np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)  # adds up the four corners of each move
+_SUM = np.kron(*[np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)] * 2)  # adds up the 4 × 4 corners of each joint move
 _FUTILE = 0.01  # metres: a move with less room goes nowhere
 _SLACK = 0.02  # metres kept beyond the clearance where that is cheap, for tracking error
 _PAIRS_AT_ONCE = 256
@@ -133,7 +133,7 @@ class Lookahead:
         index = np.where(np.maximum(np.abs(dx), np.abs(dy)) <= reach, middle[..., None] + dx * side + dy, -1)
         entry = self._table[index]
         weight = first[..., 3].reshape(-1, 20, 1) * second[..., 3].reshape(-1, 1, 20) * (entry != MISSING)
-        total, lost = (_SUM.T @ part @ _SUM for part in (weight, weight * entry))
+        total, lost = ((part.reshape(-1, 400) @ _SUM).reshape(-1, 5, 5) for part in (weight, weight * entry))
         lost /= total + 1e-12
         known = total > 1e-6
         scale = self._scale[pair, None, None] * known[:, WAIT:, WAIT:]
