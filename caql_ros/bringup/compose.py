@@ -16,6 +16,7 @@ from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
+from caql_ros.records.tally import Tally
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
 from caql_ros.world.scenario_file import load_scenario
@@ -101,4 +102,5 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
         environment |= isolate(settings.folder, len(processes))
     elif robot:  # A Raspberry Pi has little memory, so what a solve has freed goes back to the system.
         environment |= {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "1000000"}
-    return Plan(title, settings.folder, processes, environment)
+    unbegun = None if robot else Tally(settings.scenario, settings.simulated).summary()
+    return Plan(title, settings.folder, processes, environment, unbegun)

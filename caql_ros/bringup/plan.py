@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import signal
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ class Plan:
     folder: Path
     processes: list[Process]
     environment: dict[str, str]
+    unbegun: dict[str, Any] | None = None  # The summary of a run that is interrupted before its monitor is up.
     over: bool = False
     _failures: list[tuple[int, str]] = field(default_factory=list)
 
@@ -54,7 +56,8 @@ class Plan:
             if rule is OnExit.CONTINUE and status == 0:
                 return [waiting for waiting in self.processes if waiting.after == process.name]
         expected = self.over or (rule is OnExit.END and status == 0)
-        if not expected or (status in (1, 2) and process.ours):
+        cut_short = rule is OnExit.END and status == -signal.SIGKILL  # The monitor's figures and record are lost.
+        if not expected or (process.ours and (status in (1, 2) or cut_short)):
             how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             self._failures.append((status, f"{process.name} {how}"))
         self.over = True
@@ -67,7 +70,7 @@ class Plan:
         told = sorted({path.read_text() for path in self.folder.glob(f"*{ERROR}")})
         shutil.rmtree(self.folder)
         if not (told or self._failures):
-            return Outcome(figures, None)
+            return Outcome(figures or self.unbegun, None)
         if told and any(status == 2 for status, _ in self._failures):
             return Outcome(None, InputError("; ".join(told)))
         return Outcome(figures, RunError("; ".join(told) or self._failures[0][1]))

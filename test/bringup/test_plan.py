@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 from pathlib import Path
 
@@ -43,6 +44,18 @@ def test_a_crash_while_ending_fails_the_run(tmp_path):
     plan.exited(Process("viewer", []), 1)
     plan.exited(Process("agent", [], OnExit.RESTART, ours=True), 1)
     assert str(plan.conclude().error) == "agent exited with status 1"
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_interrupted_at_its_start_has_a_summary_unless_the_monitor_had_to_be_killed(number):
+    plan = team_plan("corridor", "builtin")
+    plan.over = True
+    plan.exited(next(process for process in plan.processes if process.name == "monitor"), -number)
+    outcome = plan.conclude()
+    if number == signal.SIGTERM:
+        assert outcome.line.startswith("0 laps, 0 contacts, 0 guard stops") and outcome.error is None
+    else:
+        assert (outcome.summary, str(outcome.error)) == (None, "monitor was killed by signal 9")
 
 
 def test_a_real_run_splits_between_the_workstation_and_the_robots():
