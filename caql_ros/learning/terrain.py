@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -52,17 +52,19 @@ class Terrain:
                 f"{scenario.name}: the pair tables would hold {entries:,} entries, and the limit is {MAX_ENTRIES:,}. "
                 "Use fewer robots, or keep them out of a part of the floor."
             )
-        self._graph = cache(lambda first, second: PairGraph(first, second, self.reach, pitch))
-        self._regrets = lru_cache(4 * len(scenario.robots))(self._goal_regrets)
-        self.delays = lru_cache(2 * len(self.pairs) + 16)(self._pair_delays)
+        reach, lattices = self.reach, self.lattices
+        # Not methods, whose caches would keep a replaced terrain alive until the next full garbage collection.
+        graph = cache(lambda first, second: PairGraph(first, second, reach, pitch))
+        regrets = lru_cache(4 * len(lattices))(partial(_goal_regrets, scenario))
 
-    def _pair_delays(self, j: int, k: int, goal_j: Point, goal_k: Point) -> np.ndarray:
-        return self._graph(self.lattices[j], self.lattices[k]).delays(
-            self._regrets(j, goal_j), self._regrets(k, goal_k)
-        )
+        @lru_cache(2 * len(self.pairs) + 16)
+        def delays(j: int, k: int, goal_j: Point, goal_k: Point) -> np.ndarray:
+            return graph(lattices[j], lattices[k]).delays(regrets(lattices[j], goal_j), regrets(lattices[k], goal_k))
 
-    def _goal_regrets(self, robot: int, goal: Point) -> np.ndarray:
-        scenario, lattice = self.scenario, self.lattices[robot]
-        at_goal = scenario.at_goal(scenario.floor.to_map(lattice.places), np.array(goal))
-        at_goal[lattice.node(scenario.floor.to_floor(goal))] = True
-        return lattice.regrets(np.flatnonzero(at_goal))
+        self.delays = delays
+
+
+def _goal_regrets(scenario: Scenario, lattice: Lattice, goal: Point) -> np.ndarray:
+    at_goal = scenario.at_goal(scenario.floor.to_map(lattice.places), np.array(goal))
+    at_goal[lattice.node(scenario.floor.to_floor(goal))] = True
+    return lattice.regrets(np.flatnonzero(at_goal))

@@ -1,4 +1,5 @@
 import itertools
+import weakref
 
 import numpy as np
 
@@ -22,6 +23,14 @@ def test_the_delay_is_the_way_to_the_bay_and_back():
     near, far = (int(delay(terrain, (x, 0.3), (x + 0.8, 0.3))) for x in (1.5, 0.5))
     assert near > 0
     assert far - near == 10  # Robot 2 backs five more squares, and drives them again.
+
+
+def test_a_terrain_is_freed_as_soon_as_it_is_replaced():
+    terrain = Terrain(load_scenario("give_way"))
+    delay(terrain, (3.9, 0.3), (1.1, 0.3))
+    lattice = weakref.ref(terrain.lattices[0])
+    del terrain
+    assert lattice() is None
 
 
 def test_the_reference_cannot_be_improved_by_any_two_and_every_group_agrees_on_it():
