@@ -79,6 +79,8 @@ class Stalls:
         # A move that went nowhere is blocked by something that the floor plan does not show.
         stood = same[:, WAIT, 1:] * same[:, WAIT, :-1]
         cost[:, :WAIT] += _FUTILE * (stood[..., None] * (self._tried[e, k, 1:, None] == _MOVES)).sum(1)
+        # Waiting never gains by this. A robot that has tried every move would otherwise stand until it forgot them.
+        cost[:, WAIT] = np.maximum(cost[:, WAIT], (cost + outlook.regret[e, k])[:, :WAIT].min(1))
         return cost
 
     def _push(self, outlook: Outlook, e: np.ndarray, k: np.ndarray) -> np.ndarray:
