@@ -69,7 +69,8 @@ class LiveRun:
     def wait_in_run(self, condition):
         """What the condition gives, once that is true. The run must not end first."""
         self.wait(lambda: self.process.poll() is not None or condition())
-        assert (result := condition()), self.log
+        result = condition()
+        assert result, self.log
         return result
 
     def wait_for_step(self, condition):

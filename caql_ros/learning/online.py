@@ -33,6 +33,7 @@ class OnlineSettings:
     step_delay: float = 3.0
     epsilon: float | None = None
     epsilon_power: float = 0.5
+    repeat: float = 0.5
     parallel: int = 100
 
 
@@ -51,6 +52,7 @@ class Online(ModelFree):
         sigma = settings.sigma if settings.partition == "soft" else 0.0
         self.partitions = [coarse_partition(scenario, k, settings.cell, sigma) for k in range(len(scenario.robots))]
         self.qssa = self.new_tables(len(self.legs))
+        self._explored: dict[int, np.ndarray] = {}
 
     def new_tables(self, count: int) -> QSSA:
         """Empty tables with this learner's sets, rule and step size."""
@@ -69,6 +71,14 @@ class Online(ModelFree):
         """Q(x, ·) = φ(x)ᵀ θ."""
         everyone = np.broadcast_to(np.arange(len(self.partitions)), positions.shape[:2])
         return Stage(everyone, self.qssa.q(self.features(positions), self.leg))
+
+    def explore(self, positions: np.ndarray, robot: int, rng: np.random.Generator) -> np.ndarray:
+        """A uniform move, or with probability `repeat` this robot's last one again. It never looks at Q."""
+        moves, last = super().explore(positions, robot, rng), self._explored.get(robot, ())
+        if self.settings.repeat and len(last) == len(moves):
+            moves = np.where(rng.random(len(moves)) < self.settings.repeat, last, moves)
+        self._explored[robot] = moves
+        return moves
 
     def learn(self, steps: Steps) -> None:
         """Lines 24 and 25, for every leg's table."""

@@ -95,7 +95,7 @@ class _SideBySide(Online):
 
 
 def _as_published(table: Table, rule: str = "per_cell") -> Scenario:
-    learning = {"online": {"partition": table.partition, "rule": rule}}
+    learning = {"online": {"partition": table.partition, "rule": rule, "repeat": 0}}
     return replace(load_scenario(table.scenario), learning=learning, abap={"ties": "random"})
 
 

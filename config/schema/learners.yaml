@@ -13,6 +13,7 @@ properties:
       step_delay: {type: number, minimum: 1}
       epsilon: {type: number, minimum: 0}
       epsilon_power: {type: number, minimum: 0}
+      repeat: {type: number, minimum: 0, exclusiveMaximum: 1, description: a probability below 1}
       parallel: {type: integer, minimum: 1, maximum: 10000}
   phased:
     type: object

@@ -91,6 +91,15 @@ def test_epsilon_falls_and_virtual_plays_never_drive():
     assert np.bincount(team.agents[0].history.plays @ [4, 1]).max() > 2 * 1000 / 16
 
 
+@pytest.mark.parametrize(("repeat", "share"), [(0, 1 / 4), (0.5, 1 / 2 + 1 / 8)])
+def test_each_robot_repeats_its_own_exploring_move(repeat, share):
+    scenario = replace(load_scenario("paper_room"), learning={"online": {"repeat": repeat}})
+    team, positions = Team.untrained(scenario, "online"), np.full((10_000, 2, 2), 0.5)
+    first, second = (np.array([each.move for each in team.decide(positions, explore=True)]) for _ in range(2))
+    assert (first == second).mean(1) == pytest.approx(share, abs=0.02)
+    assert (second[0] == second[1]).mean() == pytest.approx(1 / 4, abs=0.02)
+
+
 def test_a_phased_robot_never_looks_at_the_others_move():
     states = []
     for other in (E, WAIT):
