@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -56,6 +57,7 @@ def processes(settings: Settings) -> list[Process]:
         server = [Process("gazebo", ["gz", "sim", "-s", *run, str(world)]), *_link(settings)]
         window = Process("gazebo_window", _window_command(), OnExit.END)
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    window = replace(window, advice="Where no window can open, run with --headless (headless:=true).")
     return [*server, window] if has_display and not settings.headless else server
 
 

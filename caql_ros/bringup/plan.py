@@ -59,7 +59,7 @@ class Plan:
         cut_short = rule is OnExit.END and status == -signal.SIGKILL  # The monitor's figures and record are lost.
         if not expected or (process.ours and (status in (1, 2) or cut_short)):
             how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-            self._failures.append((status, f"{process.name} {how}"))
+            self._failures.append((status, ". ".join(filter(None, [f"{process.name} {how}", process.advice]))))
         self.over = True
         return []
 

@@ -29,6 +29,7 @@ class Process:
     environment: dict[str, str] = field(default_factory=dict)
     after: str | None = None  # A process that must have ended well before this one starts.
     ours: bool = False  # Whether its exit status still tells of a failure once it has been told to end.
+    advice: str = ""  # What a user can do if it fails.
 
     @property
     def argv(self) -> list[str]:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 from gazebo_user import call_gazebo, virtual_display
-from live_run import CAQL, alive, simulation
+from live_run import CAQL, alive, caql, simulation
 from nav_msgs.msg import Odometry
 
 from caql_ros.records.record import load_record
@@ -112,6 +112,14 @@ def test_closing_the_window_ends_the_run_cleanly(monkeypatch):
             run.wait(lambda: subprocess.run(press_quit, capture_output=True) and run.process.poll() is not None)
             status, summary = run.finish()
             assert (status, summary["contacts"]) == (0, 0), run.log
+
+
+@pytest.mark.desktop
+def test_a_window_that_cannot_open_names_the_fix(monkeypatch):
+    with virtual_display() as display:
+        monkeypatch.setenv("DISPLAY", display)
+    result = caql("run", "corridor", "--backend", "gazebo")
+    assert (result.returncode, "--headless" in result.stderr.splitlines()[-1]) == (1, True), result.stderr
 
 
 @pytest.mark.soak
