@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import time
 
-from std_msgs.msg import String
-
 from caql_ros.control.messages import STOP, TICK
-from caql_ros.ros import protocol
+from caql_ros.control.pulse import Pulse
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings
 
-SILENCE = 0.2  # s from the tick that found the last status.
+SILENCE = 0.2  # s from the tick that found the last pulse.
 
 
 class Standby(RunNode):
@@ -22,7 +20,7 @@ class Standby(RunNode):
         super().__init__("standby", settings, name)
         self._drive = Drive(self, self.scenario.robots[self.scenario.index(name)])
         self._heard = time.monotonic()
-        self.subscribe_quietly(String, protocol.STATUS, self._hear, protocol.LATEST)
+        self._pulse = Pulse(settings.folder)
         self.create_timer(TICK, self._watch)
 
     def close(self) -> None:
@@ -30,11 +28,10 @@ class Standby(RunNode):
         self._drive.send(STOP)
         self._drive.flush()
 
-    def _hear(self, _: String) -> None:
-        self._heard = time.monotonic()
-
     def _watch(self) -> None:
-        self.read_inbox()
+        # The guard drives only once it is listened to, so listening begins when a zero would reach the base.
+        if self._drive.connected and self._pulse.felt():
+            self._heard = time.monotonic()
         if time.monotonic() - self._heard > SILENCE:
             self._drive.send(STOP)
 

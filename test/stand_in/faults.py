@@ -10,7 +10,16 @@ from std_srvs.srv import SetBool
 from caql_ros.ros.node import visitor
 from stand_in.lab import WORKSTATION, Lab
 
-FAULTS = ("agent killed", "guard killed", "pose silent", "disarmed", "hub killed", "Ctrl-C", "Ctrl-C aboard")
+FAULTS = (
+    "agent killed",
+    "guard killed",
+    "standby killed",
+    "pose silent",
+    "disarmed",
+    "hub killed",
+    "Ctrl-C",
+    "Ctrl-C aboard",
+)
 
 
 def lanes(length, ros=({}, {}), models=("burger", "burger")):
@@ -39,7 +48,7 @@ def stop_time(lab, node, fault):
     truth, aboard = lab.truth, lab.processes["b"]
     client = node.create_client(SetBool, "/team/arm")
     lab.wait(client.service_is_ready)
-    if fault in ("agent killed", "guard killed"):
+    if fault in ("agent killed", "guard killed", "standby killed"):
         aboard.send_signal(signal.SIGSTOP)  # So that it is not the restarted node that stops the base.
         victim = lab.nodes("b")[fault.split()[0]]
     elif fault == "hub killed":
