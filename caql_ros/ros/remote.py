@@ -17,7 +17,7 @@ from caql_ros.files import not_one_of
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
-RETRY = 0.25  # s
+RETRY = 0.2  # s
 
 
 def arm(timeout: float, say: Callable[[str], object] = print) -> None:
@@ -70,12 +70,15 @@ def drop(name: str, timeout: float, dropped: bool = True) -> None:
 def _ask(node: Node, service: str, value: bool, deadline: float) -> Iterator[str]:
     """Ask again and again until the deadline, and yield each refusal, or "" for a yes. Raises if nobody answers."""
     client: Any = node.create_client(SetBool, service)
-    answered = False
+    answered, futures = False, []
     while _spin_until(node, client.service_is_ready, deadline) and time.monotonic() < deadline:
-        future, retry = client.call_async(SetBool.Request(data=value)), time.monotonic() + RETRY
-        if _spin_until(node, future.done, retry + 1):
+        # A request is lost if the hub has not yet found this client. An earlier one may also just be slow.
+        futures.append(client.call_async(SetBool.Request(data=value)))
+        retry = time.monotonic() + RETRY
+        if _spin_until(node, lambda: any(future.done() for future in futures), retry):
             answered = True
-            yield future.result().message
+            yield next(future for future in futures if future.done()).result().message
+            futures.clear()
             _spin_until(node, lambda: False, retry)
     if not answered:
         raise _no_hub(node, service)
