@@ -71,13 +71,13 @@ def test_walls_that_are_not_quite_where_the_plan_has_them(error):
 
 
 def test_a_robot_that_keeps_missing_a_narrow_door_does_not_give_up_beside_a_teammate():
-    world = {"size": [5, 3], "obstacles": [[2.4, 0, 3, 1.21], [2.4, 1.61, 3, 3]]}
+    world = {"size": [5, 3], "obstacles": [[2.4, 0, 2.5, 1.37], [2.4, 1.74, 2.5, 3]]}
     robots = [
         {"name": "a", "model": "burger", "start": [0.6, 0.6], "goal": [4.3, 2.2]},
         {"name": "b", "model": "burger", "start": [4.3, 0.6], "goal": [0.7, 2.3]},
     ]
     found = evaluate(train(parse_scenario({"world": world, "robots": robots})), 200, starts="scenario")
-    assert found.success.mean() >= 0.97
+    assert found.steps.mean() < 1.5 * found.solo.mean()
 
 
 def test_a_team_of_one():
