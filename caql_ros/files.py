@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import os
-import re
+import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,48 +14,31 @@ from typing import IO, Any
 
 import yaml
 
+from caql_ros import plain_yaml
 from caql_ros.errors import InputError
 
 CONFIG = Path(__file__).parent / "config"
 MAX_TEXT_BYTES = 16_000_000
-
-
-class _Loader(yaml.CSafeLoader):
-    """YAML as people type it: `1e-1` is a number, and a key given twice is a mistake."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), list("-+.0123456789")
-)
-
-
-class _Unquoting(_Loader):
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        return super().resolve(kind, value, (True, False))
+WRITE_EVENT = "caql_ros.write"  # The audit event before a file is written, by which `cli.protection` can refuse.
+_SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 
 def read_bytes(path: Path) -> bytes:
     """The content of a user's text file."""
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES // 10**6} MB")
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            content = stream.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    if len(content) > MAX_TEXT_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_TEXT_BYTES // 10**6} MB")
+    return content
 
 
 def read_yaml(path: Path, quoted_numbers: bool = False) -> Any:
     """Parse a YAML file in UTF-8 or UTF-16. With `quoted_numbers`, '0.5' is a number too."""
     try:
-        return yaml.load(read_bytes(path), _Unquoting if quoted_numbers else _Loader)
+        return plain_yaml.parse(read_bytes(path), quoted_numbers)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}{error.problem}. Fix the YAML there, and indent with spaces.") from error
@@ -64,13 +47,25 @@ def read_yaml(path: Path, quoted_numbers: bool = False) -> Any:
 
 
 def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
-    """Raise an `InputError` that names the key, unless `data` fits the JSON schema (draft 7)."""
+    """Raise an `InputError` that names the key, unless `data` fits the JSON schema (draft 7).
+
+    Where the schema takes a boolean, `yes`, `no`, `on` and `off` are replaced by one. Elsewhere they stay words.
+    """
     import jsonschema
+
+    def properties(validator: Any, keys: dict[str, Any], instance: Any, parent: Any) -> Iterator[Any]:
+        for key in keys.keys() & instance.keys() if isinstance(instance, dict) else ():
+            switch = _SWITCH_WORDS.get(instance[key].lower()) if isinstance(instance[key], str) else None
+            if switch is not None and jsonschema.Draft7Validator(keys[key]).is_valid(switch):
+                instance[key] = switch
+        yield from jsonschema.Draft7Validator.VALIDATORS["properties"](validator, keys, instance, parent)
 
     checker = jsonschema.Draft7Validator.TYPE_CHECKER.redefine(
         "number", lambda _, value: type(value) is int or (isinstance(value, float) and math.isfinite(value))
     )
-    validator = jsonschema.validators.extend(jsonschema.Draft7Validator, type_checker=checker)(schema)
+    validator = jsonschema.validators.extend(
+        jsonschema.Draft7Validator, {"properties": properties}, type_checker=checker
+    )(schema)
     # A misspelt key also leaves a required one missing, and the misspelling is the cause.
     error = min(validator.iter_errors(data), key=lambda e: e.validator != "additionalProperties", default=None)
     if error is None:
@@ -94,10 +89,26 @@ def not_one_of(word: str, known: Sequence[str]) -> str:
     return f"'{word}'. " + (f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}.")
 
 
+def same_file(one: str | Path, other: str | Path) -> bool:
+    """Whether both exist and are one file, under whatever names and links."""
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return False
+
+
+def check_output(path: Path) -> None:
+    """Raise an `InputError` if `path` must not be replaced. Call it before long work, so as to refuse at once."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: is a folder, device or pipe. Give the name of a file.")
+    sys.audit(WRITE_EVENT, path)
+
+
 @contextmanager
 def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
     """Open a file that replaces `path` once it is whole and on disk. Raises `OSError` if it cannot."""
     path = Path(path)
+    check_output(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
