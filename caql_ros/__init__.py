@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Resolved on first use, so that a guard or `caql --help` does not pay for SciPy.
 _HOMES = {
     "InputError": "errors",
+    "allow_code": "learning.plugins",
     "load_scenario": "world.scenario_file",
     "starter_scenario": "world.starter",
     "parse_scenario": "world.scenario_file",

@@ -1,7 +1,5 @@
 """A run of three steps on `corridor`, with known figures, written as the monitor would write it."""
 
-from pathlib import Path
-
 from caql_ros import load_scenario
 from caql_ros.control.messages import Step
 from caql_ros.records.tally import Tally
@@ -41,12 +39,12 @@ def messages():
         yield step
 
 
-def write(folder, scenario=CORRIDOR, policy=Path("absent"), truthful=True):
+def write(folder, scenario=CORRIDOR, policy=None, truthful=True):
     writer = RecordWriter(folder, scenario, {"backend": "builtin", "seed": 7})
     tally = Tally(scenario, truthful, writer)
     for step in messages():
         tally.hear_step(step)
         tally.hear_poses(step.time, step.poses)
         tally.hear_step(step)
-    writer.close(tally.summary(), policy)
+    writer.close(tally.summary(), dict.fromkeys(scenario.names, policy) if policy else {})
     return folder

@@ -16,6 +16,9 @@ from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
+from caql_ros.files import same_file
+from caql_ros.learning import plugins
+from caql_ros.records.layout import refuse_own_file
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
@@ -58,8 +61,9 @@ def robot_plan(scenario: str | Path, name: str, **options: Any) -> Plan:
     return _plan(title, settings, name, processes)
 
 
-def _settings(scenario: str | Path, **options: Any) -> Settings:
+def _settings(scenario: str | Path, allow: str | None = None, **options: Any) -> Settings:
     settings = Settings(load_scenario(scenario), Path(), **options)
+    plugins.allow_code(allow or "", settings.learner if settings.learner and ":" in settings.learner else "")
     if settings.scenario.is_points:
         raise InputError(f"{scenario}: points cannot be driven. Give each robot a model, such as `model: burger`.")
     if not (settings.speed == 0 or settings.speed >= SLOWEST):
@@ -68,8 +72,23 @@ def _settings(scenario: str | Path, **options: Any) -> Settings:
         raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
     if not settings.simulated:
         check_wiring(settings.scenario)
+    if settings.checkpoints:
+        _check_checkpoints(settings, settings.checkpoints)
     require_ros()
     return settings
+
+
+def _check_checkpoints(settings: Settings, folder: Path) -> None:
+    """The agents write their checkpoints in processes of their own, which do not know what the command has read."""
+    if settings.record and folder.resolve() == settings.record.resolve():
+        raise InputError(f"{folder}: is the record's folder. Give the checkpoints another.")
+    for checkpoint in (folder / f"{name}.npz" for name in settings.scenario.names):
+        if settings.policy and same_file(checkpoint, settings.policy):
+            raise InputError(
+                f"{checkpoint}: the checkpoint would overwrite the policy. "
+                "Leave the policy out to resume from it, or give the checkpoints another folder."
+            )
+        refuse_own_file(checkpoint)
 
 
 def _with_folder(settings: Settings) -> Settings:
@@ -94,6 +113,7 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
         processes.append(node("bringup.trainer", settings, on_exit=OnExit.CONTINUE))
         title += ", untrained" if settings.train_steps == 0 else ", after training"
     environment = {
+        plugins.VARIABLE: ",".join(plugins.allowed()),
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"),

@@ -8,6 +8,13 @@ from enum import Enum
 
 from caql_ros.ros.settings import Settings
 
+# `python -m MODULE`, without the current folder on the path, where a user's `secrets.py` would replace Python's own.
+# Python 3.10 has no `-P` to say so.
+_RUN_MODULE = (
+    "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+)
+
 
 class OnExit(Enum):
     """What it means when a process exits before it is told to."""
@@ -40,5 +47,5 @@ class Process:
 def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnExit = OnExit.FAIL) -> Process:
     """The process of one of our nodes, such as `ros.guard`, whose module calls `run_node`."""
     robots = [robot] if robot else []
-    command = [sys.executable, "-m", f"caql_ros.{module}", str(settings.folder), *robots]
+    command = [sys.executable, "-c", _RUN_MODULE, f"caql_ros.{module}", str(settings.folder), *robots]
     return Process("_".join([*robots, module.rpartition(".")[2]]), command, on_exit, ours=True)

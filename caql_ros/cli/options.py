@@ -4,12 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
-
-from caql_ros.errors import InputError
 
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds everything that is drawn.")
 coordinator = click.option(
@@ -19,6 +16,17 @@ coordinator = click.option(
     help="How each agent chooses its move.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object on stdout.")
+ALLOW_HELP = "Outside code that a scenario, policy or record may run, as module:name. Separate several by commas."
+
+
+def _allow(_context: click.Context, _option: click.Parameter, names: str | None) -> None:
+    if names:
+        from caql_ros.learning.plugins import allow_code
+
+        allow_code(names)
+
+
+allow = click.option("--allow", metavar="NAMES", callback=_allow, expose_value=False, help=ALLOW_HELP)
 
 
 def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:
@@ -35,9 +43,3 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         yield partial(bar.advance, bar.add_task(label, total=total))
-
-
-def protect(out: Path, source: str | Path) -> None:
-    """Refuse to write a command's output over its own input."""
-    if out.resolve() == Path(source).resolve():
-        raise InputError(f"{out}: the output would overwrite the input. Give --out another name.")

@@ -5,12 +5,15 @@ from typing import Any
 
 import click
 
+from caql_ros.cli.options import ALLOW_HELP
+
 policy = click.option(
     "--policy",
     type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
     help="A file from `caql train`, or a checkpoint. Without one, the team is trained first.",
 )
 learner = click.option("--learner", help="Without a policy: replay, online, phased or module:Class.")
+allow = click.option("--allow", metavar="NAMES", help=ALLOW_HELP)
 train_steps = click.option(
     "--train-steps",
     type=click.IntRange(min=0),

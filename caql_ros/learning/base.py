@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
+from caql_ros.learning import plugins
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
 
@@ -96,19 +97,11 @@ def group_size(scenario: Scenario) -> int:
     return min(scenario.abap.get("group", 3), len(scenario.robots))
 
 
-def find(name: str, what: str) -> Any:
-    """A user's own `module:name`."""
-    try:
-        return resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"{what} '{name}' cannot be imported: {error}. Put its module on PYTHONPATH.") from error
-
-
 def find_learner(name: str) -> type[Learner]:
-    """A built-in learner by its name, or any other as `module:Class`."""
-    if name not in LEARNERS and ":" not in name:
-        raise InputError(f"unknown learner {not_one_of(name, list(LEARNERS))} Name your own as module:Class.")
-    found = find(LEARNERS.get(name, name), "learner")
+    """A built-in or installed learner by its name, or one that the user has allowed as `module:Class`."""
+    if name not in LEARNERS and ":" not in name and name not in (others := plugins.installed("learner")):
+        raise InputError(f"unknown learner {not_one_of(name, [*LEARNERS, *others])} Name your own as module:Class.")
+    found = resolve_name(LEARNERS[name]) if name in LEARNERS else plugins.find(name, "learner")
     if not (isinstance(found, type) and issubclass(found, Learner)):
         raise InputError(f"learner '{name}' is not a subclass of caql_ros.learning.base.Learner.")
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from caql_ros.records.tables import by_lap
 from caql_ros.team.evaluation import evaluate
 from caql_ros.team.policy_file import load_team
 from caql_ros.team.team import Team
+from caql_ros.world.scenario import Scenario
 
 EPISODES = 200
 MAPS = 4  # Robots whose values are drawn, unless they are named.
@@ -37,7 +39,7 @@ def policy_report(
 ) -> Page:
     """`robots` get value maps, with teammates at `places`. `curve_seeds` of 0 leaves out the learning curve."""
     scenario = team.scenario
-    values = _values(team, robots, places or {})
+    values = _values(scenario, lambda _: team, robots, places or {})
     evaluation = evaluate(team, EPISODES, seed=seed, trace=True)
     sections = [
         Section(
@@ -75,15 +77,20 @@ def run_report(record: Record, robots: Sequence[str] = (), places: Places | None
             Section("What happened?", pictures={"run.gif": gif(run_footage(record))}),
             Section("Where did the guard stop robots?", pictures={"stops.png": png(run_stops_figure(record))}),
         ]
-    if record.policy_file:
-        sections.append(_values(load_team(record.policy_file), robots, places or {}))
+    files, load = record.policy_files, cache(load_team)
+    if len(files) == len(record.scenario.names):
+        sections.append(_values(record.scenario, lambda name: load(files[name]), robots, places or {}))
     sections.append(Section("How was it run?", table=_pairs({**record.options, **record.versions}, "setting")))
     return Page(f"{record.scenario.name}: a run on the {record.options['backend']} backend", sections)
 
 
-def _values(team: Team, robots: Sequence[str], places: Places) -> Section:
-    robots = robots or [name for name in team.scenario.names if name not in places][:MAPS]
-    figures = {name: value_figure(team, name, {k: at for k, at in places.items() if k != name}) for name in robots}
+def _values(scenario: Scenario, team_of: Callable[[str], Team], robots: Sequence[str], places: Places) -> Section:
+    robots = robots or [name for name in scenario.names if name not in places][:MAPS]
+    for name in robots:
+        scenario.index(name)
+    figures = {
+        name: value_figure(team_of(name), name, {k: at for k, at in places.items() if k != name}) for name in robots
+    }
     text = "Each robot's value and best moves on the way to its goal, wherever it may stand. A dot is waiting."
     return Section("What has it learned?", text, pictures={f"values_{n}.png": png(f) for n, f in figures.items()})
 

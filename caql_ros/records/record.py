@@ -36,9 +36,15 @@ class Record:
 
     @property
     def policy_file(self) -> Path | None:
-        """The policy that the team started from, if the recording machine had it."""
+        """The policy that the team started from, if all robots loaded the same one on the recording machine."""
         path = self.folder / layout.POLICY
         return path if path.exists() else None
+
+    @property
+    def policy_files(self) -> dict[str, Path]:
+        """By name, the policy or checkpoint that each robot started from, where the record has it."""
+        own = {name: self.folder / layout.OWN_POLICY.format(name) for name in self.scenario.names}
+        return {name: file for name, path in own.items() if (file := path if path.exists() else self.policy_file)}
 
     def require_steps(self) -> None:
         """Raise an `InputError` if there is nothing to show or to learn from."""

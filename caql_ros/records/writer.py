@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import filecmp
 import json
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, timezone
 from importlib import metadata
 from pathlib import Path
@@ -14,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from caql_ros import __version__
-from caql_ros.errors import InputError
+from caql_ros.errors import InputError, RunError
 from caql_ros.files import atomic_write
 from caql_ros.records import layout
 from caql_ros.world.scenario import Scenario
@@ -38,7 +40,7 @@ class RecordWriter:
 
     def __init__(self, folder: Path, scenario: Scenario, options: Mapping[str, Any]) -> None:
         check_free(folder)
-        self._folder = folder
+        self._folder, self._robots = folder, len(scenario.robots)
         libraries = {name: next((d.version for d in metadata.distributions(name=name)), None) for name in _LIBRARIES}
         self._run = {
             "format": layout.FORMAT,
@@ -54,29 +56,46 @@ class RecordWriter:
             "scenario_hash": scenario.digest,
             "scenario": scenario.to_dict(),
         }
-        self._steps = (folder / layout.STEPS).open("x", encoding="utf-8")
-        self._poses = (folder / layout.POSES).open("x", encoding="utf-8")
-        print(*layout.pose_columns(scenario.names), sep=",", file=self._poses, flush=True)
-        self._write_run()
+        with self._writing():
+            self._steps = (folder / layout.STEPS).open("x", encoding="utf-8")
+            self._poses = (folder / layout.POSES).open("x", encoding="utf-8")
+            print(*layout.pose_columns(scenario.names), sep=",", file=self._poses, flush=True)
+            self._write_run()
 
     def add_step(self, step: Mapping[str, Any]) -> None:
         """Append a finished step."""
-        print(json.dumps(step), file=self._steps, flush=True)
+        with self._writing():
+            print(json.dumps(step), file=self._steps, flush=True)
 
     def add_poses(self, times: np.ndarray, poses: np.ndarray) -> None:
         """Append poses (T, N, 3) at times (T,)."""
-        np.savetxt(self._poses, np.c_[times, poses.reshape(len(poses), 3 * poses.shape[1])], "%.4f", ",")
-        self._poses.flush()
+        with self._writing():
+            np.savetxt(self._poses, np.c_[times, poses.reshape(len(poses), 3 * poses.shape[1])], "%.4f", ",")
+            self._poses.flush()
 
-    def close(self, summary: Mapping[str, Any], policy: Path) -> None:
-        """Finish the record, with a copy of the policy file if this machine has it."""
-        self._steps.close()
-        self._poses.close()
-        self._run["summary"] = summary
-        self._write_run()
-        if policy.exists():
-            with atomic_write(self._folder / layout.POLICY) as copy:
-                copy.write(policy.read_bytes())
+    def close(self, summary: Mapping[str, Any], policies: Mapping[str, Path]) -> None:
+        """Finish the record, with a copy of the policy that each robot, by name, started from."""
+        files = {layout.OWN_POLICY.format(name): path for name, path in policies.items()}
+        paths = list(policies.values())
+        if len(paths) == self._robots and all(filecmp.cmp(paths[0], path, shallow=False) for path in paths):
+            files = {layout.POLICY: paths[0]}
+        with self._writing():
+            self._steps.close()
+            self._poses.close()
+            self._run["summary"] = summary
+            self._write_run()
+            for name, path in files.items():
+                with atomic_write(self._folder / name) as copy:
+                    copy.write(path.read_bytes())
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(
+                f"the record {self._folder} cannot be written: {error.strerror}. It keeps what was written so far."
+            ) from error
 
     def _write_run(self) -> None:
         with atomic_write(self._folder / layout.RUN) as stream:

@@ -11,6 +11,7 @@ from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import Odometry
 
 from caql_ros.control.messages import ENDED, Pose, Step
+from caql_ros.errors import RunError
 from caql_ros.records.frames import BACKLOG, Frames
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import RecordWriter
@@ -44,11 +45,14 @@ class Monitor(RunNode):
         self.create_timer(markers.PERIOD, self._show)
 
     def close(self) -> None:
-        """Leave the figures for the summary line, and finish the record."""
+        """Leave the figures for the summary line, and finish the record. A contact fails the run."""
         summary = self._tally.summary()
         self.settings.summary_file.write_text(json.dumps(summary))
         if self._writer:
-            self._writer.close(summary, self.settings.policy_file)
+            loaded = {name: self.settings.loaded_file(name) for name in self.scenario.names}
+            self._writer.close(summary, {name: file for name, file in loaded.items() if file.exists()})
+        if summary["contacts"]:
+            raise RunError(f"a robot touched a wall or a teammate (contacts: {summary['contacts']})")
 
     def _hear_odom(self, index: int, odom: Odometry) -> None:
         if frame := self._frames.add(index, protocol.seconds(odom.header.stamp), protocol.planar(odom.pose.pose)):

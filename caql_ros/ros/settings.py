@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from caql_ros.errors import InputError, RunError
+from caql_ros.errors import InputError, RunError, explain
 
 if TYPE_CHECKING:
     from caql_ros.world.scenario import Scenario
@@ -53,6 +53,10 @@ class Settings:
         """The policy that agents without a checkpoint start from, once it exists."""
         return self.policy or self.folder / "policy.npz"
 
+    def loaded_file(self, robot: str) -> Path:
+        """Where a recorded robot's agent leaves a copy of the policy or checkpoint that it started from."""
+        return self.folder / f"{robot}.loaded"
+
     @property
     def summary_file(self) -> Path:
         """Where the monitor leaves the run's figures, as one JSON object."""
@@ -64,7 +68,7 @@ class Settings:
         try:
             yield
         except (InputError, RunError, OSError) as error:
-            (self.folder / f"{os.getpid()}{ERROR}").write_text(str(error))
+            (self.folder / f"{os.getpid()}{ERROR}").write_text(explain(error))
             sys.exit(2 if isinstance(error, InputError) else 1)
 
     def save(self) -> None:

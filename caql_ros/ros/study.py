@@ -13,6 +13,7 @@ from rclpy.impl.rcutils_logger import RcutilsLogger
 from caql_ros.control.messages import Step
 from caql_ros.control.tuning import Tuning
 from caql_ros.errors import RunError
+from caql_ros.files import atomic_write
 from caql_ros.ros.settings import Settings
 from caql_ros.team.conditions import conditions, describe
 from caql_ros.team.policy_file import load_team, pack_team, write_policy
@@ -32,6 +33,9 @@ class Study:
         self.problem = ""  # A checkpoint that could not be written.
         self._team = load_team(source, settings.seed, settings.coordinator, settings.scenario)
         self._agent, self._coordinator = self._team.agents[self._index], settings.coordinator
+        if settings.record and not settings.loaded_file(name).exists():  # A restarted agent keeps its first copy.
+            with atomic_write(settings.loaded_file(name)) as copy:
+                copy.write(source.read_bytes())
         if source == self._checkpoint:
             log.info(f"{name} resumes from {source}")
         if (met := conditions(self._team, abap_drives=True)) and not (settings.simulated and self._index):

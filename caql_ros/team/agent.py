@@ -12,7 +12,8 @@ from caql_ros.coordination.history import History
 from caql_ros.coordination.virtual_game import VirtualGame
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
-from caql_ros.learning.base import Learner, find, group_size
+from caql_ros.learning.base import Learner, group_size
+from caql_ros.learning.plugins import find
 from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps

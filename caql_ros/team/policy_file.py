@@ -11,6 +11,7 @@ import numpy as np
 
 from caql_ros.errors import InputError
 from caql_ros.files import atomic_write
+from caql_ros.learning.base import find_learner
 from caql_ros.team.team import Team
 from caql_ros.world.scenario import Scenario
 
@@ -61,6 +62,7 @@ def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap", scenar
         trained = Scenario.from_dict(header["scenario"])
         if scenario and (difference := trained.difference(scenario)):
             raise InputError(f"trained on {trained.name}, and {scenario.name} has {difference}. Train on it instead.")
+        find_learner(header["learner"])  # Refuses outside code, which `untrained` would take as the caller's choice.
         team = Team.untrained(scenario or trained, header["learner"], seed)
         for agent in team.keepers:
             prefix = f"{agent.index}/learner/"

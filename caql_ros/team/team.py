@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from caql_ros.coordination.history import History
 from caql_ros.errors import InputError
 from caql_ros.learning.base import find_learner
+from caql_ros.learning.plugins import allow_code
 from caql_ros.team.agent import Agent, Decision, abap_settings
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
@@ -25,7 +26,9 @@ class Team:
 
     @classmethod
     def untrained(cls, scenario: Scenario, learner: str | None = None, seed: int = 0) -> Team:
-        """A team that knows nothing. `learner` overrides the scenario's."""
+        """A team that knows nothing. `learner` overrides the scenario's, and is trusted as the caller's word."""
+        if learner and ":" in learner:
+            allow_code(learner)
         name = learner or scenario.learning.get("learner", "replay")
         kind, count = find_learner(name), len(scenario.robots)
         agents: list[Agent] = []

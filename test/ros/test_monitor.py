@@ -58,7 +58,8 @@ def test_contacts_come_from_true_poses_whatever_the_hub_says(tmp_path):
         steps[-1].phase = DONE
         tell(steps[-1])
         run.wait(lambda: run.process.poll() is not None)
-        assert run.process.returncode == 0, run.log
+        assert run.process.returncode == 1, run.log
+    assert "touched" in next(tmp_path.glob("*.error")).read_text()
     summary = json.loads(settings.summary_file.read_text())
     assert [summary[key] for key in ("laps", "steps", "contacts", "guard_stops")] == [1, 3, 2, 1]
     assert summary["min_separation"] == pytest.approx(0.2)

@@ -104,6 +104,6 @@ def memory_growth(run, settled):
         with suppress(psutil.NoSuchProcess):
             for node in run.children() if first or settled() else []:
                 if size := node.memory_info().rss / 1e6:
-                    name = " ".join(word for word in node.cmdline()[1:] if "/" not in word and word != "-m")
+                    name = " ".join(word for word in node.cmdline()[3:] if "/" not in word)
                     growth[name] = max(growth.get(name, 0), round(size - first.setdefault(name, size), 1))
     return growth

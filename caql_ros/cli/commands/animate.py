@@ -13,6 +13,7 @@ from caql_ros.cli import options
 @click.option("--lap", type=click.IntRange(min=1), help="Of a record: show only this lap.")
 @click.option("--coordinator", default="abap", help="Of a policy: abap, central or uncoordinated.")
 @click.option("--starts", type=click.Choice(["scenario", "random"]), default="scenario", help="Of a policy.")
+@options.allow
 @options.seed
 def command(file: Path, out: Path, lap: int | None, coordinator: str, starts: str, seed: int) -> None:
     """Replay a run's record, or play an episode of a policy file, as an animation."""

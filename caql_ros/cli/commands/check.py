@@ -27,7 +27,6 @@ def command(scenario: str, out: Path | None, as_json: bool) -> None:
     if out:
         from caql_ros.plots.floor import draw_scenario
 
-        options.protect(out, scenario)
         draw_scenario(loaded, out)
         lines.append(f"Drew {out}.")
     options.show(facts, "\n".join(lines), as_json)

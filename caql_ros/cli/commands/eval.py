@@ -10,6 +10,7 @@ from caql_ros.cli import options
 @click.option("--episodes", type=click.IntRange(1, 1_000_000), default=1000, help="How many to play.")
 @options.coordinator
 @click.option("--starts", type=click.Choice(["random", "scenario"]), default="random", help="Where episodes begin.")
+@options.allow
 @options.seed
 @options.as_json
 def command(file: str, episodes: int, coordinator: str, starts: str, seed: int, as_json: bool) -> None:

@@ -16,6 +16,7 @@ from caql_ros.cli import options
     "--place", "places", type=(str, float, float), multiple=True, metavar="NAME X Y", help="Where a teammate stands."
 )
 @click.option("--curve-seeds", type=click.IntRange(min=0), default=1, help="Of a policy's learning curve; 0 for none.")
+@options.allow
 @options.seed
 def command(
     file: Path,
@@ -27,18 +28,20 @@ def command(
     seed: int,
 ) -> None:
     """Write one offline HTML page about a policy file or a run's record."""
+    from caql_ros.files import check_output
     from caql_ros.plots.curve import budgets
     from caql_ros.plots.report import policy_report, run_report
     from caql_ros.records.record import load_record
     from caql_ros.team.policy_file import load_team
 
     out = out or (file / "report.html" if file.is_dir() else file.with_suffix(".html"))
-    options.protect(out, file)
+    check_output(out)
     held = {name: (x, y) for name, x, y in places}
     if file.is_dir():
         page = run_report(load_record(file), robots, held)
     else:
         team = load_team(file, seed)
+        check_output(out)
         with options.progress("Reporting", curve_seeds * len(budgets(team.steps))) as advance:
             page = policy_report(team, robots, held, seed, curve_seeds, advance)
     page.write(out)

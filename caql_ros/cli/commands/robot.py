@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.argument("name")
 @run_options.policy
 @run_options.learner
+@run_options.allow
 @run_options.train_steps
 @run_options.learn
 @run_options.checkpoints

@@ -29,6 +29,7 @@ from caql_ros.cli import options, run_options
 @click.option("--rviz", is_flag=True, help="Open RViz.")
 @run_options.policy
 @run_options.learner
+@run_options.allow
 @run_options.train_steps
 @run_options.learn
 @options.coordinator

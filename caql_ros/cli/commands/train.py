@@ -14,6 +14,7 @@ from caql_ros.cli import options
 @click.option("--steps", type=click.IntRange(min=0), help="Team steps of experience.  [default: 10000 for replay]")
 @click.option("--from", "record", type=click.Path(path_type=Path), help="Learn from this run's record instead.")
 @click.option("--learner", help="replay, online, phased or module:Class.  [default: the scenario's, else replay]")
+@options.allow
 @options.seed
 @options.as_json
 def command(
@@ -24,16 +25,17 @@ def command(
     SCENARIO is a built-in name or a file.
     """
     import caql_ros
+    from caql_ros.files import check_output
     from caql_ros.team.conditions import conditions, describe
     from caql_ros.team.team import Team
     from caql_ros.team.training import learn
 
     if record and steps is not None:
         raise click.UsageError("give --steps or --from, not both")
-    options.protect(out, scenario)
     began, loaded = time.perf_counter(), caql_ros.load_scenario(scenario)
     experience = caql_ros.load_record(record).experience(loaded) if record else None
     team = Team.untrained(loaded, learner, seed)
+    check_output(out)
     with options.progress("Training", steps or team.agents[0].learner.default_steps) as advance:
         learn(team, steps, seed, experience, advance)
     caql_ros.save_team(team, out)
