@@ -18,6 +18,7 @@ from caql_ros.plots.saving import save_figure
 from caql_ros.world.scenario import Scenario
 
 POINT_RADIUS = 0.02  # Metres, as the paper's points are drawn.
+LEAST_MARK = 7  # Typographic points across: the least at which a colour can be told from the legend's.
 STOP_MARK: dict[str, Any] = {"linestyle": "", "marker": "x", "color": palette.ALARM, "zorder": 8}
 _CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 
@@ -53,18 +54,25 @@ def goal_square(scenario: Scenario, robot: int, goal: np.ndarray) -> Rectangle:
 
 
 def scenario_figure(scenario: Scenario) -> Figure:
-    """Walls, starts, goals and stations."""
-    figure, axes = floor_figure(scenario, f"{scenario.name}: discs are starts, squares are goals")
+    """Walls, starts, goals and stations. Where true size would be a speck, a mark of a least size shows the place."""
+    span = float(np.ptp(scenario.floor.bounds.reshape(2, 2), axis=0).max())
+    inches = float(np.clip(span / 4, 6, 14))
+    metres_a_point = span / (72 * inches)
+    figure, axes = floor_figure(scenario, f"{scenario.name}: discs are starts, squares are goals", inches)
     axes.grid(alpha=0.3)
     handles = []
     for index, robot in enumerate(scenario.robots):
         colour, start = palette.colour(index), scenario.starts[index]
         axes.add_patch(body(scenario, index, start))
-        if not scenario.is_points:
+        if not scenario.is_points and 2 * robot.model.radius < LEAST_MARK * metres_a_point:
+            axes.plot(*start, "o", color=colour, markersize=LEAST_MARK, zorder=6)
+        elif not scenario.is_points:
             nose = start + robot.model.radius * np.array([math.cos(robot.heading), math.sin(robot.heading)])
             axes.plot(*np.c_[start, nose], color="white", linewidth=1.2, zorder=6)
         for number, spot in enumerate(robot.stations or [robot.goal], 1):
             axes.add_patch(goal_square(scenario, index, np.array(spot)))
+            if not scenario.is_points and 2 * scenario.goal_tolerance < LEAST_MARK * metres_a_point:
+                axes.plot(*spot, "s", color=colour, fillstyle="none", markersize=1.3 * LEAST_MARK, zorder=6)
             if robot.stations:
                 axes.text(spot[0], spot[1], str(number), ha="center", va="center", fontsize=8, zorder=7)
         label = f"{robot.name} ({robot.model.name})"

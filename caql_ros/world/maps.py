@@ -13,6 +13,8 @@ from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, not_one_of, read_bytes, read_yaml, validate
 
 MAX_IMAGE_PIXELS = 64_000_000
+MAX_ORIGIN = 100_000  # m, as for a scenario's coordinates. Much further out, rounding hides whether two things touch.
+_NO_YAW = 1e-5  # rad. A yaw below this is rounding: it moves a wall 200 m away by 2 mm.
 _MODES = ("trinary", "scale", "raw")
 _UNEXPLORED = 205
 
@@ -45,16 +47,24 @@ def read_map(path: Path, cell: float | None = None) -> Grid:
 
 def _read_nav2(path: Path) -> Grid:
     meta = read_yaml(path, quoted_numbers=True)  # as Nav2's parser reads it
+    if isinstance(meta, dict) and isinstance(origin := meta.get("origin"), list) and len(origin) == 3:
+        # Map savers print the yaw of an unset orientation as `nan` or `-nan`. The map is not turned.
+        origin[2] = 0.0 if re.fullmatch(r"[-+]?\.?nan", str(origin[2]), re.IGNORECASE) else origin[2]
     validate(meta, read_yaml(CONFIG / "schema" / "map.yaml"), path)
     mode = meta.get("mode", "trinary").lower()
     if mode not in _MODES:
         raise InputError(f"{path}: unknown mode {not_one_of(meta['mode'], _MODES)}")
-    if meta["origin"][2] != 0:
+    if max(map(abs, meta["origin"][:2])) > MAX_ORIGIN:
+        raise InputError(
+            f"{path}: origin {meta['origin'][:2]} is over the limit of {MAX_ORIGIN / 1000:g} km from (0, 0). "
+            "Give the map, and the robots' poses, a local frame."
+        )
+    if abs(meta["origin"][2]) > _NO_YAW:
         raise InputError(
             f"{path}: origin has a yaw of {meta['origin'][2]}. Nav2's costmap and AMCL ignore it, so they and we would "
             "disagree on where the walls are. Set it to 0; `world.turn` lines the moves up with skewed walls."
         )
-    grey, opaque = _read_image(path.parent / meta["image"].replace("\\", "/"))
+    grey, opaque = _read_image(_find_image(path, meta["image"]))
     negate = bool(meta["negate"])
     if mode == "raw":
         free = grey < 0.5
@@ -64,6 +74,17 @@ def _read_nav2(path: Path) -> Grid:
         if mode == "trinary" and not negate:
             free &= np.abs(grey - _UNEXPLORED) > 0.5  # Humble's saver writes a threshold that would make this free.
     return Grid((free & opaque)[::-1].T, np.array(meta["origin"][:2], float), meta["resolution"])
+
+
+def _find_image(path: Path, name: str) -> Path:
+    image = path.parent / name.replace("\\", "/")
+    if image.exists():
+        return image
+    # A namesake may be another map, so it is offered and not taken.
+    fix = "Give its path from this file's folder."
+    if (path.parent / image.name).is_file():
+        fix = f"If it is the one beside this file, write `image: {image.name}`."
+    raise InputError(f"{path}: the map's image {image} cannot be read: there is no such file. {fix}")
 
 
 def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from caql_ros import plain_yaml
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
 from caql_ros.world.floor import Floor
@@ -15,7 +16,7 @@ from caql_ros.world.floor_plan import crop, main_direction, map_floor
 from caql_ros.world.free_space import FreeSpace
 from caql_ros.world.maps import read_map
 from caql_ros.world.models import builtin_models
-from caql_ros.world.scenario_file import MARGIN
+from caql_ros.world.scenario_file import MARGIN, parse_scenario
 
 _ELBOW_ROOM = 0.04  # beyond the clearance, so that no chosen place is behind a gap that barely fits
 
@@ -57,7 +58,10 @@ def starter_scenario(
             for number, (start, goal) in enumerate(zip(starts, goals, strict=True), 1)
         ),
     ]
-    return "\n".join(lines) + "\n"
+    # Never offer what `check` would refuse.
+    text = "\n".join(lines) + "\n"
+    parse_scenario(plain_yaml.parse(text.encode()), Path(folder, "the new scenario"))
+    return text
 
 
 def spread(floor: Floor, clearance: float, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -73,7 +73,7 @@ def test_a_missing_or_cut_off_image(tmp_path):
     with pytest.raises(InputError, match=r"map\.pgm cannot be read"):
         read_map(path)
     image.unlink()
-    with pytest.raises(InputError, match="No such file"):
+    with pytest.raises(InputError, match="no such file"):
         read_map(path)
 
 
