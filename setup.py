@@ -49,7 +49,8 @@ setup(
     ],
     extras_require={
         "ros": ["ros-rclpy[fastrtps]", *(f"ros-{name}" for name in MESSAGES)],
-        "pettingzoo": ["pettingzoo>=1.24"],
+        # Gymnasium 1.4 needs NumPy 1.22, so pip would replace Ubuntu 22.04's by one that its SciPy cannot load.
+        "pettingzoo": ["pettingzoo>=1.24", "gymnasium<1.4; python_version<'3.11'"],
         "test": TEST,
         "dev": [
             *TEST,

@@ -1,3 +1,6 @@
+from collections import Counter
+from pathlib import Path
+
 import pytest
 
 from caql_ros import InputError
@@ -45,3 +48,9 @@ def test_no_is_false_only_where_a_switch_is_expected(tmp_path):
 def test_a_file_that_would_swell_or_crash_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=rf"line \d+: .*{cause}"):
         read(tmp_path, text)
+
+
+def test_test_files_have_unique_names():
+    """ROS's `launch_testing` plugin imports them by base name, and collects nothing if two share one."""
+    names = Counter(path.name for path in Path(__file__).parent.rglob("test_*.py"))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -26,7 +26,8 @@ jobs:
           apt-get install -y iproute2 nftables python3-pip
           rosdep update
           rosdep install --from-paths src --ignore-src -y
-          PIP_BREAK_SYSTEM_PACKAGES=1 pip install pettingzoo
+          # apt's SciPy loads only with apt's NumPy, so pip must keep it.
+          PIP_BREAK_SYSTEM_PACKAGES=1 pip install pettingzoo "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
       - name: Build
         run: source /opt/ros/${{ matrix.distro }}/setup.bash && colcon build
       - name: Drive two laps

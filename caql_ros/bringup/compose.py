@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup import amcl, gazebo, rviz
-from caql_ros.bringup.discovery import greet_often, isolate
+from caql_ros.bringup.discovery import greet_often, isolate, require_isolation
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
@@ -70,7 +70,9 @@ def _settings(scenario: str | Path, allow: str | None = None, **options: Any) ->
         raise InputError(f"speed {settings.speed:g}: give at least {SLOWEST}, or 0 for as fast as is safe.")
     if settings.policy and settings.learner:
         raise InputError(f"{settings.policy} already has its learner. Give either a policy or a learner.")
-    if not settings.simulated:
+    if settings.simulated:
+        require_isolation()
+    else:
         check_wiring(settings.scenario)
     if settings.checkpoints:
         _check_checkpoints(settings, settings.checkpoints)

@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from caql_ros.errors import InputError
+from caql_ros.ros.local_simulation import domain, local_discovery
+
 REACHED = 32  # Fast DDS greets only the first so many processes of a machine, so two later ones would never meet.
 ONLOOKERS = 8  # Processes that are allowed for beside the run's own.
 PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")  # Since and before Kilted
@@ -27,18 +30,22 @@ def greet_often(folder: Path) -> dict[str, str]:
     return {} if any(map(os.environ.get, PROFILE_VARIABLES)) else _profile(folder)
 
 
+def require_isolation() -> None:
+    """Raise an `InputError` unless the middleware is known to keep a simulation to this machine."""
+    middleware = os.environ.get("RMW_IMPLEMENTATION", "")
+    if middleware and not middleware.startswith(("rmw_fastrtps", "rmw_cyclonedds")):
+        raise InputError(
+            f"a simulation on {middleware} cannot be kept from reaching real robots. "
+            "Simulate with RMW_IMPLEMENTATION=rmw_fastrtps_cpp or rmw_cyclonedds_cpp."
+        )
+
+
 def isolate(folder: Path, processes: int) -> dict[str, str]:
     """The environment of a simulation of so many processes. It replaces a lab's profile, which may name robots."""
-    environment = {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_STATIC_PEERS": "",
-        "ROS_DISCOVERY_SERVER": "",
-        "GZ_IP": "127.0.0.1",
-        "GZ_PARTITION": folder.name,
-    }
+    environment = local_discovery() | {"GZ_IP": "127.0.0.1", "GZ_PARTITION": folder.name}
     if os.environ.get("ROS_DISTRO") == "humble":  # It discovers by multicast on the loopback, which reaches all.
-        environment["ROS_LOCALHOST_ONLY"], processes = "1", 0
-    first = 7410 + 250 * int(os.environ.get("ROS_DOMAIN_ID") or 0)  # RTPS's ports for unicast discovery
+        processes = 0
+    first = 7410 + 250 * domain()  # RTPS's ports for unicast discovery
     peers = "".join(PEER.format(port=first + 2 * k) for k in range(REACHED, processes + ONLOOKERS))
     return environment | _profile(folder, peers and f"<initialPeersList>{peers}</initialPeersList>")
 

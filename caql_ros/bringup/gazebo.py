@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import socket
 import subprocess
 from dataclasses import replace
 from functools import cache
@@ -34,6 +35,8 @@ def missing(backend: str) -> str:
     """What to tell a user who asks for a backend that is not installed."""
     if backend == "classic":
         return "Gazebo Classic with gazebo_ros is not installed. On Humble: apt install ros-humble-gazebo-ros-pkgs."
+    if os.environ.get("ROS_DISTRO") == "humble":
+        return "Humble's ros-gz is Gazebo Fortress, and Harmonic or later is needed. Use --backend classic or builtin."
     return (
         "Gazebo (Harmonic or later) with ros_gz_bridge or its Python transport is not installed. "
         "With ROS 2: apt install ros-$ROS_DISTRO-ros-gz. Without: make demo-gazebo. Or use --backend builtin."
@@ -47,10 +50,9 @@ def processes(settings: Settings) -> list[Process]:
         # Nothing makes Classic wait for the guards, so real time is as fast as is safe.
         speed = 1.0 if is_stepped(settings.speed) else settings.speed
         world.write_text(world_sdf(settings.scenario, classic=True, speed=speed), encoding="utf-8")
-        launch = ["ros2", "launch", "gazebo_ros"]
-        offline = {"GAZEBO_MODEL_DATABASE_URI": "", "GAZEBO_IP": "127.0.0.1"}
-        server = [Process("gazebo", [*launch, "gzserver.launch.py", f"world:={world}"], environment=offline)]
-        window = Process("gazebo_window", [*launch, "gzclient.launch.py"], OnExit.END, offline)
+        classic = _classic_prefix()
+        server = [Process("gazebo", [*classic, "gzserver", str(world), "-s", "libgazebo_ros_init.so"])]
+        window = Process("gazebo_window", [*classic, "gzclient"], OnExit.END)
     else:
         world.write_text(world_sdf(settings.scenario, speed=settings.speed), encoding="utf-8")
         run = [] if is_stepped(settings.speed) else ["-r"]
@@ -59,6 +61,21 @@ def processes(settings: Settings) -> list[Process]:
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     window = replace(window, advice="Where no window can open, run with --headless (headless:=true).")
     return [*server, window] if has_display and not settings.headless else server
+
+
+def _classic_prefix() -> list[str]:
+    """What makes the command after it one of this run's Classic programs: offline, and on a port of its own.
+
+    The window finds its shaders only after Gazebo's `setup.sh`, which also sets the shared port, so ours comes later.
+    Each step replaces its process, so signals and the exit status are the program's own.
+    """
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    setup = Path(shutil.which("gzserver") or "gzserver").resolve().parent.parent / "share/gazebo/setup.sh"
+    sourced = ["sh", "-c", '. "$0"; exec "$@"', str(setup)] if setup.is_file() else []
+    private = [f"GAZEBO_MASTER_URI=http://127.0.0.1:{port}", "GAZEBO_MODEL_DATABASE_URI=", "GAZEBO_IP=127.0.0.1"]
+    return [*sourced, "env", *private]
 
 
 def _link(settings: Settings) -> list[Process]:

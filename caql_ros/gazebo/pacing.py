@@ -24,7 +24,7 @@ class Pacing(RunNode):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__("gazebo_pacing", settings)
-        throttle = Throttle(settings.speed, self.connect(control_service(self.scenario)))
+        self.throttle = throttle = Throttle(settings.speed, self.connect(control_service(self.scenario)))
         pacer: Pacer = Pacer(self, lambda: throttle.answer(pacer.answered))
         self.create_subscription(
             Odometry,

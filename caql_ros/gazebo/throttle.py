@@ -58,6 +58,11 @@ class Throttle:
         if stalled or (self._stepped and (self._horizon is None or not self._now)):
             self._grant(1)
 
+    def lost(self) -> None:
+        """A request that counted as answered never was. Assume that Gazebo stands where it was last seen."""
+        self._granted = self._now
+        self._release()
+
     def _release(self) -> None:
         if self._horizon is not None and self._horizon > self._granted:
             self._grant(int(self._horizon - self._granted))

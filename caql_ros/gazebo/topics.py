@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from caql_ros.world.scenario import Scenario
 
+_LONGEST_NAME = 100  # Characters. ROS allows 247 in a whole name.
+
 # Under each robot's name: the ROS type, the Gazebo type and the direction.
 _CROSSING = {
     "cmd_vel": ("geometry_msgs/msg/Twist", "gz.msgs.Twist", "ROS_TO_GZ"),
@@ -15,8 +17,9 @@ _CROSSING = {
 
 
 def world_name(scenario: Scenario) -> str:
-    """The scenario's name, in the letters that Gazebo's topics allow."""
-    return re.sub(r"[^A-Za-z0-9]+", "_", scenario.name).strip("_") or "floor"
+    """The scenario's name, as a word that both Gazebo and ROS allow in a service's name."""
+    word = re.sub(r"[^A-Za-z0-9]+", "_", scenario.name)[:_LONGEST_NAME].strip("_") or "floor"
+    return f"floor_{word}" if word[0].isdigit() or word == "world" else word  # SDF reserves `world`.
 
 
 def gazebo_topic(robot: str, name: str) -> str:

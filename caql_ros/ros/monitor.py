@@ -15,7 +15,7 @@ from caql_ros.errors import RunError
 from caql_ros.records.frames import BACKLOG, Frames
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import RecordWriter
-from caql_ros.ros import markers, protocol
+from caql_ros.ros import local_simulation, markers, protocol
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings
 
@@ -35,6 +35,7 @@ class Monitor(RunNode):
         self._step: Step | None = None
         self._deadline = math.inf
         if settings.simulated:
+            self._mark = local_simulation.announce()
             for index, name in enumerate(self.scenario.names):
                 hear = partial(self._hear_odom, index)
                 self.create_subscription(Odometry, protocol.topic(name, protocol.ODOM), hear, BACKLOG)

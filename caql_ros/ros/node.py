@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -18,7 +19,10 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
+from caql_ros.ros import local_simulation, protocol
 from caql_ros.ros.settings import Settings
+
+HUB_SEARCH = 1.5  # s. A hub greets every 0.4 s, so this allows for two lost greetings.
 
 
 class _Unwatched(CallbackGroup):
@@ -85,11 +89,33 @@ def run_node(kind: type[RunNode]) -> None:
 
 @contextmanager
 def visitor(name: str) -> Iterator[Node]:
-    """A short-lived node for a command that looks at a run from outside."""
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(f"{name}_{os.getpid()}", start_parameter_services=False, enable_rosout=False)
-    try:
+    """A short-lived node for a command that looks at a run from outside.
+
+    It joins a simulation that is hidden on this machine only if no hub is heard otherwise: real robots come first.
+    """
+    with ExitStack() as cleanup:
+        hidden = local_simulation.may_be_hidden()
+        if hidden:  # The simulation may have taken all of Cyclone's default indices.
+            uri = ",".join(filter(None, [os.environ.get("CYCLONEDDS_URI"), local_simulation.CYCLONE]))
+            os.environ["CYCLONEDDS_URI"] = uri
+        node = _join(name, cleanup)
+        if hidden and not _hears_hub(node):
+            cleanup.close()
+            os.environ.update(local_simulation.local_discovery())
+            node = _join(name, cleanup)
         yield node
-    finally:
-        node.destroy_node()
-        rclpy.try_shutdown()
+
+
+def _join(name: str, cleanup: ExitStack) -> Node:
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    cleanup.callback(rclpy.try_shutdown)
+    node = Node(f"{name}_{os.getpid()}", start_parameter_services=False, enable_rosout=False)
+    cleanup.callback(node.destroy_node)
+    return node
+
+
+def _hears_hub(node: Node) -> bool:
+    deadline = time.monotonic() + HUB_SEARCH
+    while not node.count_publishers(protocol.STEP) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return bool(node.count_publishers(protocol.STEP))

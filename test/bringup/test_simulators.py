@@ -1,13 +1,18 @@
 """Which processes simulate and show a run, given what a machine has. `test/gazebo` runs them."""
 
+import os
+import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import yaml
+from rclpy.validate_full_topic_name import validate_full_topic_name
 
 from caql_ros import InputError, load_scenario
 from caql_ros.bringup import gazebo, rviz
 from caql_ros.bringup.process import OnExit
+from caql_ros.gazebo.topics import control_service
 from caql_ros.ros.settings import Settings
 
 
@@ -50,8 +55,28 @@ def test_the_window_needs_a_display_and_ends_the_run(backend, tmp_path, monkeypa
 @pytest.mark.parametrize(("speed", "rate"), [(0.5, 500), (0, 1000), (8, 1000)])
 def test_classic_never_outruns_real_time(speed, rate, tmp_path):
     command = planned(gazebo, tmp_path, backend="classic", speed=speed)["gazebo"].command
-    assert command[:4] == ["ros2", "launch", "gazebo_ros", "gzserver.launch.py"]
-    assert f"<real_time_update_rate>{rate}<" in Path(command[4].removeprefix("world:=")).read_text()
+    assert f"<real_time_update_rate>{rate}<" in Path(command[command.index("gzserver") + 1]).read_text()
+
+
+def test_classic_is_started_directly_with_its_setup_and_a_port_of_its_own(tmp_path, monkeypatch):
+    for folder in ("bin", "share/gazebo"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "share/gazebo/setup.sh").write_text("export SHADERS=found GAZEBO_MASTER_URI=http://localhost:11345")
+    for program in (tmp_path / "bin/gzserver", tmp_path / "bin/gzclient"):  # Each only tells how it was started.
+        program.write_text('#!/bin/sh\necho $PPID $SHADERS "${GAZEBO_MASTER_URI##*:}"; exit 5')
+        program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("DISPLAY", ":99")
+    processes = planned(gazebo, tmp_path, backend="classic").values()
+    server, window = (subprocess.run(process.argv, capture_output=True, text=True) for process in processes)
+    parent, shaders, port = server.stdout.split()
+    assert (server.returncode, int(parent), shaders, window.stdout) == (5, os.getpid(), "found", server.stdout)
+    assert port != "11345"
+
+
+@pytest.mark.parametrize("name", ["3rd floor", "größe", "x" * 250])
+def test_any_file_name_gives_a_service_that_ros_accepts(name):
+    validate_full_topic_name(control_service(replace(load_scenario("room"), name=name)), is_service=True)
 
 
 def test_rviz_looks_at_the_floor_and_can_retarget_each_robot(install, tmp_path):

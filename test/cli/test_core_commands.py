@@ -31,7 +31,6 @@ def test_from_a_map_to_a_tested_policy(caql, tmp_path):
     [
         (["check", "coridor"], "Did you mean 'corridor'"),
         (["eval", "scenario.yaml"], "not a policy file"),
-        (["train", "scenario.yaml", "--out", "scenario.yaml"], "overwrite the input"),
         (["init", "hall.map"], "exists already"),
     ],
 )

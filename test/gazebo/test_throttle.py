@@ -85,3 +85,10 @@ def test_poses_between_ticks_do_not_look_like_a_pause():
     throttle.tick(1.12)
     throttle.answer(1.12)
     assert requests == [ticks(2)]
+
+
+@pytest.mark.parametrize(("speed", "again"), [(0, ticks(2)), (1, RESUME)])
+def test_a_lost_request_is_made_again(speed, again):
+    throttle, requests = throttle_at(speed, 1.0)
+    throttle.lost()
+    assert requests == [again]
