@@ -70,6 +70,11 @@ class Floor:
         """The floor's coordinates to the map's."""
         return rotate(points, self.yaw)
 
+    def overlaps(self, box: ArrayLike) -> bool:
+        """Whether a box of the map frame reaches into the floor's bounding box."""
+        corners = self.to_floor(np.asarray(box)[[[0, 1], [0, 3], [2, 1], [2, 3]]])
+        return bool(((corners.max(0) > self.bounds[:2]) & (corners.min(0) < self.bounds[2:])).all())
+
     def distance(self, points: ArrayLike, limit: float = 1.0) -> np.ndarray:
         """Metres from points (..., 2) to the nearest wall, at most `limit`; 0 in a wall or off the floor."""
         local = self.to_floor(points)

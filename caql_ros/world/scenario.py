@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,30 @@ if TYPE_CHECKING:
     from caql_ros.world.free_space import FreeSpace
 
 Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+"""x_min, y_min, x_max, y_max in the map frame."""
+
+# Checkpoints are found by a scenario's digest. These keys are left out of it while they are at their defaults, so a
+# scenario that does not use them has the same digest in every version.
+_OPTIONAL_KEYS = ("moves", "places", "one_way", "slow_zones")
+_OPTIONAL_ROBOT_KEYS = ("idle", "home", "place_names")
+
+
+class Place(NamedTuple):
+    """A point of the map. `heading` is how to face there, in radians, and `name` is its key under `places`."""
+
+    x: float
+    y: float
+    heading: float | None = None
+    name: str = ""
+
+    @property
+    def point(self) -> Point:
+        """(x, y)."""
+        return self.x, self.y
+
+    def __str__(self) -> str:
+        return self.name or f"({self.x:.2f}, {self.y:.2f})"
 
 
 @dataclass(frozen=True)
@@ -37,6 +61,12 @@ class Robot:
     stations: tuple[Point, ...] = ()
     dwell: float = 0.0
     ros: dict[str, Any] = field(default_factory=dict)
+    idle: bool = False
+    """It was given no goal, and waits for jobs. Its `goal` is then its start."""
+    home: Place | None = None
+    """Where it drives when its battery is low."""
+    place_names: tuple[str, ...] = ()
+    """Where its goal or any station was given by name: the name of each, with "" for plain coordinates."""
 
     @property
     def clearance(self) -> float:
@@ -68,6 +98,12 @@ class Scenario:
     abap: dict[str, Any] = field(default_factory=dict)
     ros: dict[str, Any] = field(default_factory=dict)
     map_file: Path | None = None
+    moves: int = 4
+    places: dict[str, Place] = field(default_factory=dict)
+    one_way: tuple[tuple[Box, float], ...] = ()
+    """Lanes: each a box, and the heading in radians against which no robot drives in it."""
+    slow_zones: tuple[tuple[Box, float], ...] = ()
+    """Each a box, and the top speed in it in m/s."""
     _spaces: dict[tuple[Floor, float], FreeSpace] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -118,6 +154,10 @@ class Scenario:
             raise InputError(f"{self.name}: there is no robot {not_one_of(name, self.names)}")
         return self.names.index(name)
 
+    def place(self, name: str) -> Place:
+        """The place of this name."""
+        return find_place(name, self.places)
+
     def difference(self, other: Scenario) -> str:
         """Why experience of this scenario does not hold in `other`; empty if it does."""
         mine, theirs = (np.r_[s.floor.yaw, s.floor.boxes.ravel()] for s in (self, other))
@@ -129,7 +169,10 @@ class Scenario:
 
     def with_goals(self, goals: np.ndarray) -> Scenario:
         """The same scenario with other goals (N, 2)."""
-        robots = tuple(replace(robot, goal=(x, y)) for robot, (x, y) in zip(self.robots, goals.tolist(), strict=True))
+        robots = tuple(
+            replace(robot, goal=(x, y), idle=False, place_names=())
+            for robot, (x, y) in zip(self.robots, goals.tolist(), strict=True)
+        )
         return replace(self, robots=robots)
 
     def at_goal(self, positions: np.ndarray, goals: np.ndarray | None = None) -> np.ndarray:
@@ -171,7 +214,7 @@ class Scenario:
         return {
             "name": self.name,
             "floor": {"bounds": floor.bounds.tolist(), "obstacles": floor.obstacles.tolist(), "yaw": floor.yaw},
-            "robots": [asdict(robot) for robot in self.robots],
+            "robots": [_robot_to_dict(robot) for robot in self.robots],
             "goal_tolerance": self.goal_tolerance,
             "free_area": self.free_area,
             "rewards": asdict(self.rewards),
@@ -179,6 +222,7 @@ class Scenario:
             "abap": self.abap,
             "ros": self.ros,
             "map_file": self.map_file and str(self.map_file),
+            **_in_use(self, _OPTIONAL_KEYS),
         }
 
     @classmethod
@@ -190,11 +234,37 @@ class Scenario:
             "robots": tuple(_robot_from_dict(robot) for robot in data["robots"]),
             "rewards": Rewards(**data["rewards"]),
             "map_file": data["map_file"] and Path(data["map_file"]),
+            "places": {name: Place(*place) for name, place in data.get("places", {}).items()},
+            **{
+                key: tuple((tuple(box), value) for box, value in data.get(key, ())) for key in ("one_way", "slow_zones")
+            },
         }
         return cls(**{**data, **resolved})
+
+
+def find_place(name: str, places: dict[str, Place]) -> Place:
+    """The place of this name. Raises an `InputError` that suggests the nearest name."""
+    if not places:
+        raise InputError(f"there is no place '{name}': the scenario has no `places`.")
+    if name not in places:
+        raise InputError(f"there is no place {not_one_of(name, list(places))}")
+    return places[name]
+
+
+def _in_use(record: Scenario | Robot, keys: tuple[str, ...]) -> dict[str, Any]:
+    """Those of `keys` that are not at their defaults."""
+    defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(record)}
+    return {key: getattr(record, key) for key in keys if getattr(record, key) != defaults[key]}
+
+
+def _robot_to_dict(robot: Robot) -> dict[str, Any]:
+    always = {key: value for key, value in asdict(robot).items() if key not in _OPTIONAL_ROBOT_KEYS}
+    return {**always, **_in_use(robot, _OPTIONAL_ROBOT_KEYS)}
 
 
 def _robot_from_dict(data: dict[str, Any]) -> Robot:
     resolved: dict[str, Any] = {key: tuple(data[key]) for key in ("start", "goal", "step")}
     resolved["stations"] = tuple(tuple(station) for station in data["stations"])
+    resolved["home"] = Place(*data["home"]) if "home" in data else None
+    resolved["place_names"] = tuple(data.get("place_names", ()))
     return Robot(**{**data, **resolved, "model": make_model(data["model"]["name"], data["model"])})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from caql_ros.files import CONFIG, not_one_of, read_yaml, validate
 from caql_ros.world.floor import TOUCH
 from caql_ros.world.floor_plan import box_floor, map_floor
 from caql_ros.world.models import builtin_models, make_model
-from caql_ros.world.scenario import Rewards, Robot, Scenario
+from caql_ros.world.scenario import Box, Place, Rewards, Robot, Scenario, find_place
 
 HEADINGS = {"east": 0, "north": 90, "west": 180, "south": -90}
 MARGIN = 0.05
@@ -44,6 +45,7 @@ def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
     try:
         scenario = _resolve(data, path)
         _check_team(scenario)
+        _check_spots(scenario)
         _check_places(scenario)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
@@ -66,10 +68,12 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
     if ("size" in world) == ("map" in world):
         raise InputError("world: give either `size` or `map`.")
     models = {**builtin_models(), **data.get("models", {})}
-    robots = tuple(_robot(entry, models) for entry in data["robots"])
-    obstacles = np.array(world.get("obstacles") or [], float).reshape(-1, 4)
-    for number in np.flatnonzero((obstacles[:, :2] >= obstacles[:, 2:]).any(1)):
-        raise InputError(f"world.obstacles[{number}]: give x_min, y_min, x_max, y_max, each minimum below its maximum.")
+    places = {
+        str(name): _place(given, {})._replace(name=str(name)) for name, given in (data.get("places") or {}).items()
+    }
+    robots = tuple(_robot(entry, models, places) for entry in data["robots"])
+    boxes = [as_box(box, f"world.obstacles[{number}]") for number, box in enumerate(world.get("obstacles") or [])]
+    obstacles = np.array(boxes, float).reshape(-1, 4)
     map_file = None
     if "map" in world:
         map_file = (path.parent / Path(world["map"].replace("\\", "/")).expanduser()).resolve()
@@ -85,34 +89,66 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
         free_area=area,
         rewards=Rewards(**data.get("rewards", {})),
         map_file=map_file,
+        moves=int(data.get("moves", 4)),
+        places=places,
+        one_way=tuple((box, _radians(lane["heading"])) for box, lane in _zones(data, "one_way")),
+        slow_zones=tuple((box, float(zone["speed"])) for box, zone in _zones(data, "slow_zones")),
         **{key: data.get(key, {}) for key in ("learning", "abap", "ros")},
     )
 
 
-def _robot(entry: dict[str, Any], models: dict[str, dict[str, Any]]) -> Robot:
+def as_box(corners: Sequence[float], what: str) -> Box:
+    """Four numbers as a box. `what` names them if they are none."""
+    x_min, y_min, x_max, y_max = map(float, corners)
+    if not (x_min < x_max and y_min < y_max):
+        raise InputError(f"{what}: give x_min, y_min, x_max, y_max, each minimum below its maximum.")
+    return x_min, y_min, x_max, y_max
+
+
+def _zones(data: dict[str, Any], key: str) -> list[tuple[Box, dict[str, Any]]]:
+    return [(as_box(zone["box"], f"{key}[{number}].box"), zone) for number, zone in enumerate(data.get(key) or [])]
+
+
+def _radians(heading: Any) -> float:
+    return math.radians(HEADINGS.get(heading, heading))
+
+
+def _place(given: Any, places: dict[str, Place]) -> Place:
+    """A place from its name, from [x, y], or from [x, y, heading]."""
+    if not isinstance(given, list | tuple):
+        return find_place(str(given), places)
+    return Place(float(given[0]), float(given[1]), _radians(given[2]) if len(given) > 2 else None)
+
+
+def _robot(entry: dict[str, Any], models: dict[str, dict[str, Any]], places: dict[str, Place]) -> Robot:
     name, kind = entry["name"], entry["model"]
     if kind not in models:
         raise InputError(f"{name}: unknown model {not_one_of(kind, list(models))}")
     model = make_model(kind, models[kind])
-    stations = tuple((float(x), float(y)) for x, y in entry.get("stations", ()))
-    if ("goal" in entry) == bool(stations):
-        raise InputError(f"{name}: give either `goal` or `stations`.")
+    if "goal" in entry and "stations" in entry:
+        raise InputError(f"{name}: give either `goal` or `stations`, not both.")
+    try:
+        stops = [_place(given, places) for given in entry.get("stations", [entry.get("goal", entry["start"])])]
+        home = _place(entry["home"], places) if "home" in entry else None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
     shortest, longest = entry.get("step", DISC_STEP if model.radius else POINT_STEP)
     if not 0 <= shortest < longest <= 1:
         raise InputError(f"{name}: `step` is [shortest, longest], two different lengths between 0 and 1 m.")
-    heading = entry.get("heading", 0)
-    goal = stations[0] if stations else entry["goal"]
     return Robot(
         name=name,
         model=model,
         start=(float(entry["start"][0]), float(entry["start"][1])),
-        goal=(float(goal[0]), float(goal[1])),
-        heading=math.radians(HEADINGS.get(heading, heading)),
+        goal=stops[0].point,
+        heading=_radians(entry.get("heading", 0)),
         step=(float(shortest), float(longest)),
         margin=entry.get("margin", MARGIN) if model.radius else 0.0,
-        stations=stations,
+        stations=tuple(stop.point for stop in stops) if "stations" in entry else (),
         dwell=entry.get("dwell", 0.0),
         ros=entry.get("ros", {}),
+        idle="goal" not in entry and "stations" not in entry,
+        home=home,
+        place_names=tuple(stop.name for stop in stops) if any(stop.name for stop in stops) else (),
     )
 
 
@@ -123,17 +159,48 @@ def _check_team(scenario: Scenario) -> None:
     points = scenario.radii == 0
     if points.any() and (not points.all() or len(points) != 2 or scenario.map_file):
         raise InputError("robots: `point` is the paper's robot. Use exactly two, with no other model and no map.")
+    uses_jobs = scenario.places or any(robot.idle or robot.home for robot in scenario.robots)
+    if points.any() and (uses_jobs or scenario.moves != 4 or scenario.one_way or scenario.slow_zones):
+        raise InputError(
+            "robots: `point` is the paper's robot. Give each a `goal`, and leave out `moves`, `places`, `home`, "
+            "`one_way` and `slow_zones`."
+        )
 
 
 def _check_places(scenario: Scenario) -> None:
+    """A place need suit only one robot: a job that names it goes to a robot that can get there."""
+    for name, place in scenario.places.items():
+        refusals = []
+        for index in np.argsort(scenario.clearances, kind="stable"):
+            try:
+                scenario.check_spot(index, place.point, "goal")
+                break
+            except InputError as error:
+                refusals.append(error)
+        else:
+            raise InputError(f"places.{name}: no robot can go there. {refusals[0]}")
+    for key in ("one_way", "slow_zones"):
+        for number, (box, _) in enumerate(getattr(scenario, key)):
+            if not scenario.floor.overlaps(box):
+                raise InputError(f"{key}[{number}].box is outside the floor. Give it in metres, in the map's frame.")
+
+
+def _check_spots(scenario: Scenario) -> None:
     for index, robot in enumerate(scenario.robots):
         scenario.check_spot(index, robot.start, "start")
         for spot in robot.stations or [robot.goal]:
             scenario.check_spot(index, spot, "station" if robot.stations else "goal")
+        if robot.home:
+            scenario.check_spot(index, robot.home.point, "home")
     for a, b in itertools.combinations(scenario.robots, 2):
         needed = scenario.rewards.crash_distance if scenario.is_points else a.clearance + b.clearance
-        for what in ("start",) if a.stations or b.stations else ("start", "goal"):
-            if (gap := math.dist(getattr(a, what), getattr(b, what))) < needed - TOUCH:
+        pairs = {"start": (a.start, b.start)}
+        if not (a.stations or b.stations or a.idle or b.idle):
+            pairs["goal"] = a.goal, b.goal
+        if a.home and b.home:
+            pairs["home"] = a.home.point, b.home.point
+        for what, pair in pairs.items():
+            if (gap := math.dist(*pair)) < needed - TOUCH:
                 raise InputError(
                     f"the {what}s of {a.name} and {b.name} overlap: they are {gap:.3f} m apart. "
                     f"Move them at least {needed:.3f} m apart."

@@ -3,6 +3,17 @@ x-shared:
   - &number {type: number, minimum: -100000, maximum: 100000, description: a number with a decimal point and no unit}
   - &positive {type: number, exclusiveMinimum: 0, maximum: 100000, description: a number above 0 with no unit}
   - &point {type: array, items: *number, minItems: 2, maxItems: 2, description: "[x, y] in metres"}
+  - &box {type: array, items: *number, minItems: 4, maxItems: 4, description: "[x_min, y_min, x_max, y_max] in metres"}
+  - &heading
+    anyOf: [{type: number}, {enum: [east, north, west, south]}]
+    description: east, north, west, south, or degrees anticlockwise from east
+  - &place
+    type: array
+    items: [*number, *number, *heading]
+    minItems: 2
+    maxItems: 3
+    description: "[x, y] in metres, or [x, y, degrees]"
+  - &named_point {<<: *point, type: [array, string, integer], description: "[x, y] in metres, or a name under `places`"}
 type: object
 description: a scenario, with the keys `world` and `robots`
 required: [world, robots]
@@ -45,12 +56,11 @@ properties:
           description: a ROS name other than `team` (a letter, then letters, digits and single underscores)
         model: {type: string}
         start: *point
-        goal: *point
-        stations: {type: array, items: *point, minItems: 2, maxItems: 100}
+        goal: *named_point
+        home: {<<: *place, type: [array, string, integer], description: "[x, y], [x, y, degrees], or a name under `places`"}
+        stations: {type: array, items: *named_point, minItems: 2, maxItems: 100}
         dwell: {type: number, minimum: 0, description: seconds}
-        heading:
-          anyOf: [{type: number}, {enum: [east, north, west, south]}]
-          description: east, north, west, south, or degrees anticlockwise from east
+        heading: *heading
         step: {<<: *point, description: "[shortest, longest] in metres"}
         margin: {type: number, minimum: 0.02, maximum: 0.5, description: 0.02 to 0.5 metres}
   models:
@@ -74,6 +84,34 @@ properties:
         max_turn_rate: *positive
         max_accel: *positive
         max_turn_accel: *positive
+  moves: {enum: [4, 8], description: "4 for N, S, E and W, or 8 with the diagonals"}
+  places:
+    type: [object, "null"]
+    maxProperties: 1000
+    propertyNames:
+      type: [string, integer]
+      pattern: '^\w[\w .''-]*\Z'
+      maxLength: 40
+      description: a name of up to 40 letters, digits, spaces, dots, dashes and apostrophes
+    additionalProperties: *place
+  one_way:
+    type: [array, "null"]
+    maxItems: 2000
+    items:
+      type: object
+      required: [box, heading]
+      additionalProperties: false
+      properties: {box: *box, heading: *heading}
+  slow_zones:
+    type: [array, "null"]
+    maxItems: 2000
+    items:
+      type: object
+      required: [box, speed]
+      additionalProperties: false
+      properties:
+        box: *box
+        speed: {type: number, minimum: 0.02, description: a top speed of at least 0.02 metres a second}
   goal_tolerance: {type: number, minimum: 0.05, maximum: 2, description: 0.05 to 2 metres}
   rewards:
     type: object
