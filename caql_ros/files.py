@@ -105,10 +105,14 @@ def check_output(path: Path) -> None:
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[IO[bytes]]:
-    """Open a file that replaces `path` once it is whole and on disk. Raises `OSError` if it cannot."""
+def atomic_write(path: str | Path, check: bool = True) -> Iterator[IO[bytes]]:
+    """Open a file that replaces `path` once it is whole and on disk. Raises `OSError` if it cannot.
+
+    Only the writer of a record turns `check` off: it alone may replace that record's files.
+    """
     path = Path(path)
-    check_output(path)
+    if check:
+        check_output(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:

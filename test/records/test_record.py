@@ -33,7 +33,7 @@ def test_repeated_messages_count_once(folder):
 def test_real_robots_have_no_contact_count(tmp_path):
     summary = load_record(short_run.write(tmp_path, truthful=False)).summary
     assert summary["contacts"] is None
-    assert summary_line(summary).startswith("1 lap, contacts not measured, 1 guard stop (3 steps in 6.0 s;")
+    assert summary_line(summary).startswith("1 lap, contacts not measured, 1 guard stop (6.0 s;")
 
 
 def test_a_record_holds_the_run(folder):
