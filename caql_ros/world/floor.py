@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from caql_ros.errors import InputError
+
+Box = tuple[float, float, float, float]
+"""x_min, y_min, x_max, y_max in the map frame."""
 
 N, S, E, W, WAIT = range(5)
 MOVE_NAMES = ("N", "S", "E", "W", "wait")
@@ -26,6 +32,20 @@ def rotate(points: ArrayLike, angle: float) -> np.ndarray:
     points = np.asarray(points, dtype=float)
     cos, sin = math.cos(angle), math.sin(angle)
     return points @ np.array([[cos, sin], [-sin, cos]]) if angle else points
+
+
+def as_box(corners: Sequence[float], what: str) -> Box:
+    """Four numbers as a box. `what` names them if they are none."""
+    x_min, y_min, x_max, y_max = map(float, corners)
+    if not (x_min < x_max and y_min < y_max):
+        raise InputError(f"{what}: give x_min, y_min, x_max, y_max, each minimum below its maximum.")
+    return x_min, y_min, x_max, y_max
+
+
+def box_distance(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """(P, B): metres from each of `points` (P, 2) to each of `boxes` (B, 4); 0 inside."""
+    outside = np.maximum(np.maximum(boxes[:, :2] - points[:, None], points[:, None] - boxes[:, 2:]), 0)
+    return np.hypot(outside[..., 0], outside[..., 1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,15 +14,14 @@ from numpy.typing import ArrayLike
 
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
-from caql_ros.world.floor import TOUCH, Floor
+from caql_ros.world.floor import TOUCH, Box, Floor
 from caql_ros.world.models import RobotModel, make_model
+from caql_ros.world.rehearsal import Rehearsal
 
 if TYPE_CHECKING:
     from caql_ros.world.free_space import FreeSpace
 
 Point = tuple[float, float]
-Box = tuple[float, float, float, float]
-"""x_min, y_min, x_max, y_max in the map frame."""
 
 # Checkpoints are found by a scenario's digest. These keys are left out of it while they are at their defaults, so a
 # scenario that does not use them has the same digest in every version.
@@ -104,6 +103,8 @@ class Scenario:
     """Lanes: each a box, and the heading in radians against which no robot drives in it."""
     slow_zones: tuple[tuple[Box, float], ...] = ()
     """Each a box, and the top speed in it in m/s."""
+    rehearsal: Rehearsal = field(default_factory=Rehearsal)
+    """For simulators only."""
     _spaces: dict[tuple[Floor, float], FreeSpace] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -144,7 +145,8 @@ class Scenario:
     @cached_property
     def digest(self) -> str:
         """A hash of all that the robots of one run must agree on. The file's name and place are not part of it."""
-        content = {key: value for key, value in self.to_dict().items() if key not in ("name", "map_file")}
+        left_out = ("name", "map_file", "rehearsal")  # A robot is never told of the rehearsal.
+        content = {key: value for key, value in self.to_dict().items() if key not in left_out}
         rounded = json.loads(json.dumps(content), parse_float=lambda x: round(float(x), 6) + 0.0, parse_int=float)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
 
@@ -223,6 +225,7 @@ class Scenario:
             "ros": self.ros,
             "map_file": self.map_file and str(self.map_file),
             **_in_use(self, _OPTIONAL_KEYS),
+            **({"rehearsal": asdict(self.rehearsal)} if self.rehearsal != Rehearsal() else {}),
         }
 
     @classmethod
@@ -233,6 +236,7 @@ class Scenario:
             "floor": Floor(np.array(floor["bounds"]), np.reshape(floor["obstacles"], (-1, 4)), floor["yaw"]),
             "robots": tuple(_robot_from_dict(robot) for robot in data["robots"]),
             "rewards": Rewards(**data["rewards"]),
+            "rehearsal": Rehearsal.from_dict(data.get("rehearsal", {})),
             "map_file": data["map_file"] and Path(data["map_file"]),
             "places": {name: Place(*place) for name, place in data.get("places", {}).items()},
             **{

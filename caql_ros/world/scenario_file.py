@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,12 @@ import numpy as np
 
 from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, not_one_of, read_yaml, validate
-from caql_ros.world.floor import TOUCH
+from caql_ros.world.floor import TOUCH, Box, as_box
 from caql_ros.world.floor_plan import box_floor, map_floor
 from caql_ros.world.models import builtin_models, make_model
-from caql_ros.world.scenario import Box, Place, Rewards, Robot, Scenario, find_place
+from caql_ros.world.rehearsal import Rehearsal
+from caql_ros.world.rehearsal_check import check_rehearsal
+from caql_ros.world.scenario import Place, Rewards, Robot, Scenario, find_place
 
 HEADINGS = {"east": 0, "north": 90, "west": 180, "south": -90}
 MARGIN = 0.05
@@ -47,6 +48,7 @@ def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
         _check_team(scenario)
         _check_spots(scenario)
         _check_places(scenario)
+        check_rehearsal(scenario)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return scenario
@@ -57,7 +59,7 @@ def _schema() -> dict[str, Any]:
     parts = {path.stem: read_yaml(path) for path in (CONFIG / "schema").glob("*.yaml")}
     schema = parts["scenario"]
     keys = schema["properties"]
-    keys["ros"] = parts["ros"]
+    keys["ros"], keys["rehearsal"] = parts["ros"], parts["rehearsal"]
     keys["robots"]["items"]["properties"]["ros"] = parts["ros_robot"]
     keys["learning"]["properties"].update(parts["learners"]["properties"])
     return schema
@@ -91,18 +93,11 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
         map_file=map_file,
         moves=int(data.get("moves", 4)),
         places=places,
+        rehearsal=Rehearsal.from_dict(data.get("rehearsal") or {}),
         one_way=tuple((box, _radians(lane["heading"])) for box, lane in _zones(data, "one_way")),
         slow_zones=tuple((box, float(zone["speed"])) for box, zone in _zones(data, "slow_zones")),
         **{key: data.get(key, {}) for key in ("learning", "abap", "ros")},
     )
-
-
-def as_box(corners: Sequence[float], what: str) -> Box:
-    """Four numbers as a box. `what` names them if they are none."""
-    x_min, y_min, x_max, y_max = map(float, corners)
-    if not (x_min < x_max and y_min < y_max):
-        raise InputError(f"{what}: give x_min, y_min, x_max, y_max, each minimum below its maximum.")
-    return x_min, y_min, x_max, y_max
 
 
 def _zones(data: dict[str, Any], key: str) -> list[tuple[Box, dict[str, Any]]]:

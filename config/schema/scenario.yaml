@@ -1,4 +1,4 @@
-# A scenario file. ros.yaml, ros_robot.yaml and learners.yaml give the keys of their own parts.
+# A scenario file. ros.yaml, ros_robot.yaml, rehearsal.yaml and learners.yaml give the keys of their own parts.
 x-shared:
   - &number {type: number, minimum: -100000, maximum: 100000, description: a number with a decimal point and no unit}
   - &positive {type: number, exclusiveMinimum: 0, maximum: 100000, description: a number above 0 with no unit}
@@ -42,8 +42,8 @@ properties:
   robots:
     type: array
     minItems: 1
-    maxItems: 16
-    description: a list of 1 to 16 robots
+    maxItems: 100
+    description: a list of 1 to 100 robots
     items:
       type: object
       required: [name, model, start]
