@@ -1,0 +1,162 @@
+"""The loop that joins drivers to the world: sense, hear, drive, move."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from caql_ros.control.messages import STOP, TICK, Command, Pose
+from caql_ros.errors import InputError, RunError
+from caql_ros.records import events as ev
+from caql_ros.records.recorder import Recorder
+from caql_ros.simulation.views import DEFAULT_LINK, Link, Views
+from caql_ros.simulation.world import World
+from caql_ros.world.rehearsal import Rehearsal
+from caql_ros.world.scenario import Scenario
+
+
+class Driver(Protocol):
+    """Whatever drives one robot: a `Pilot`, or a peer that it is compared with."""
+
+    def drive(self, now: float, poses: np.ndarray, goals: np.ndarray, scan: np.ndarray | None) -> Command:
+        """The speed and turn rate for the next tick."""
+
+
+class Localizer(Protocol):
+    """Turns one robot's drifting odometry, and each new scan, into the pose that it shares."""
+
+    def locate(self, now: float, odometry: Pose, scan: np.ndarray | None) -> Pose | None:
+        """The pose in the map frame, or None while it cannot be trusted."""
+
+
+DriverFactory = Callable[[Scenario, str], Driver]
+"""Makes the driver of the robot of this name."""
+
+
+@dataclass(frozen=True)
+class Outage:
+    """For `seconds` from the time `start`, a robot neither sends nor hears a pose.
+
+    One that is only cut off goes on being driven. One that is `killed` brakes, and gets a new driver afterwards.
+    """
+
+    robot: str
+    start: float
+    seconds: float = math.inf
+    killed: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.start >= 0 and self.seconds > 0):
+            raise InputError(f"{self.robot}'s outage must start at 0 s or later, and last for more than 0 s.")
+
+
+class Simulation:
+    """A team on a floor, one tick at a time. Each driver has a view of its own.
+
+    Attributes
+    ----------
+    drivers : one for each robot; None while it is killed.
+    reported : (N, 3) the poses that the robots last sent, which is what a hub sees. NaN is a silent robot.
+    recorder : counts contacts, and keeps the other figures, from the true poses.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        driver: DriverFactory,
+        seed: int = 0,
+        link: Link = DEFAULT_LINK,
+        outages: Sequence[Outage] = (),
+        recorder: Recorder | None = None,
+    ) -> None:
+        self.world = World(scenario, seed)
+        self.recorder = recorder or Recorder(scenario, truthful=True)
+        self._outages = [(scenario.index(outage.robot), outage) for outage in outages]
+        self._briefing = replace(scenario, rehearsal=Rehearsal())  # All that the robots are told of the floor.
+        self._make_driver = driver
+        self.drivers: list[Driver | None] = [driver(self._briefing, name) for name in scenario.names]
+        self._localizers = [_localizer(self._briefing, index) for index in range(len(self.world.odometry))]
+        self._views = Views(link, self.world.poses, np.random.default_rng([seed, 10]))
+        self._ticks = 0
+        self._touching: np.ndarray = np.zeros(1, bool)
+        self._sense()
+
+    @property
+    def now(self) -> float:
+        """Seconds since the start."""
+        return self.world.now
+
+    @property
+    def contacts(self) -> int:
+        """How often a robot has touched a wall, a teammate or a prop."""
+        return self.recorder.summary()["contacts"]
+
+    def tick(self, goals: np.ndarray) -> None:
+        """Drive towards `goals` (N, 2) for one tick. A row of NaN is an idle robot."""
+        now = self.now
+        self._record(goals)
+        views = self._views.hear(self.reported, self._silent)
+        commands = [
+            driver.drive(now, view, goals, scan) if driver else STOP
+            for driver, view, scan in zip(self.drivers, views, self._scans, strict=True)
+        ]
+        for name, command in zip(self._briefing.names, commands, strict=True):
+            if not math.isfinite(command[0] + command[1]):
+                raise RunError(f"{name}'s driver commanded {command} at {now:.2f} s. A command is two finite numbers.")
+        self.world.step(commands, TICK)
+        self._ticks += 1
+        self._sense()
+
+    def _sense(self) -> None:
+        """Take the scans that are due, and the poses that the robots send."""
+        world = self.world
+        self._scans = [world.scan(index) if self._scan_is_due(index) else None for index in range(len(self.drivers))]
+        self.reported = world.poses.copy()
+        for index, localizer in enumerate(self._localizers):
+            pose = localizer.locate(self.now, world.odometry[index].pose, self._scans[index])
+            self.reported[index] = np.nan if pose is None else pose
+        self._silent = self._apply_outages()
+        if self._silent:
+            self.reported[self._silent] = np.nan
+
+    def _scan_is_due(self, index: int) -> bool:
+        """Every lidar has a scan at the start. After that they are out of step with each other, as real ones are."""
+        if not self.world.lidar:
+            return False
+        return not self._ticks or (self._ticks + index) % round(1 / (self.world.lidar.model.rate * TICK)) == 0
+
+    def _apply_outages(self) -> list[int]:
+        """Kill and restart drivers, and give the robots that are silent now."""
+        current = [(index, out) for index, out in self._outages if out.start <= self.now < out.start + out.seconds]
+        killed = [index for index, outage in current if outage.killed]
+        for index, outage in self._outages:
+            if index in killed:
+                self.drivers[index] = None
+            elif self.drivers[index] is None:
+                self.drivers[index] = self._make_driver(self._briefing, outage.robot)
+        return [index for index, _ in current]
+
+    def _record(self, goals: np.ndarray) -> None:
+        """The recorder finds contacts with walls and teammates by itself, but must be told of those with props."""
+        world, props = self.world, self.world.props
+        self.recorder.tick(self.now, world.poses, goals)
+        if not props.kinds and not len(props.slow_floor):
+            return
+        self.recorder.props(self.now, props.boxes, props.discs, props.slow_floor)
+        touching = props.gaps(world.poses[:, :2]) < 0
+        for robot, prop in np.argwhere(touching & ~self._touching):
+            self.recorder.add(ev.Contact(self.now, self._briefing.names[robot], props.kinds[prop]))
+        self._touching = touching
+
+
+class _RawOdometry:
+    def locate(self, now: float, odometry: Pose, scan: np.ndarray | None) -> Pose:
+        return odometry
+
+
+def _localizer(scenario: Scenario, index: int) -> Localizer:
+    return _RawOdometry()

@@ -1,0 +1,28 @@
+"""Wheel odometry that drifts."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from caql_ros.control.messages import Command, Pose
+from caql_ros.control.unicycle import advance
+from caql_ros.world.rehearsal import OdometryModel
+
+
+class DriftingOdometry:
+    """One base's own idea of its `pose`, which starts out true."""
+
+    def __init__(self, model: OdometryModel, start: Pose, rng: np.random.Generator) -> None:
+        self.pose = start
+        distance_sign, turn_sign, veer_sign = rng.choice([-1, 1], 3).tolist()
+        self._distance_scale = 1 + distance_sign * model.distance_error
+        self._turn_scale = 1 + turn_sign * model.turn_error
+        self._veer = veer_sign * math.radians(model.veer)
+
+    def add(self, velocity: Command, seconds: float) -> None:
+        """Count what the base really drove."""
+        speed, turn = velocity
+        measured = speed * self._distance_scale, turn * self._turn_scale + speed * self._veer
+        self.pose = advance(self.pose, measured, seconds)
