@@ -55,7 +55,7 @@ def test_a_person_walks_a_path_and_back_at_the_stated_speed():
 
 
 def test_a_person_goes_round_a_standing_robot():
-    path = watch(props_of(people=[{"path": [[1.5, 0.3], [1.5, 2.7]]}]), 8, "people", [(1.5, 1.5), (2.5, 1.5)])[:, 0]
+    path = watch(props_of(people=[{"path": [[1.5, 0.3], [1.5, 2.7]]}]), 8, "people", [(1.5, 1.5), (0.3, 0.3)])[:, 0]
     assert np.linalg.norm(path - (1.5, 1.5), axis=1).min() >= 0.124 + 0.18 + COURTESY
     assert path[:, 1].max() > 2.6
 
