@@ -25,7 +25,7 @@ Point = tuple[float, float]
 
 # Checkpoints are found by a scenario's digest. These keys are left out of it while they are at their defaults, so a
 # scenario that does not use them has the same digest in every version.
-_OPTIONAL_KEYS = ("moves", "places", "one_way", "slow_zones")
+_OPTIONAL_KEYS = ("moves", "places", "one_way", "slow_zones", "cell")
 _OPTIONAL_ROBOT_KEYS = ("idle", "home", "place_names")
 
 
@@ -103,6 +103,8 @@ class Scenario:
     """Lanes: each a box, and the heading in radians against which no robot drives in it."""
     slow_zones: tuple[tuple[Box, float], ...] = ()
     """Each a box, and the top speed in it in m/s."""
+    cell: float | None = None
+    """The width of the floor's cells, if it is made of them. Endless goals are then their centres."""
     rehearsal: Rehearsal = field(default_factory=Rehearsal)
     """For simulators only."""
     _spaces: dict[tuple[Floor, float], FreeSpace] = field(default_factory=dict, repr=False)
@@ -145,7 +147,7 @@ class Scenario:
     @cached_property
     def digest(self) -> str:
         """A hash of all that the robots of one run must agree on. The file's name and place are not part of it."""
-        left_out = ("name", "map_file", "rehearsal")  # A robot is never told of the rehearsal.
+        left_out = ("name", "map_file", "cell", "rehearsal")  # No robot acts on these.
         content = {key: value for key, value in self.to_dict().items() if key not in left_out}
         rounded = json.loads(json.dumps(content), parse_float=lambda x: round(float(x), 6) + 0.0, parse_int=float)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
@@ -190,6 +192,14 @@ class Scenario:
         if key not in self._spaces:
             self._spaces[key] = FreeSpace(*key)
         return self._spaces[key]
+
+    @cached_property
+    def grounds(self) -> tuple[tuple[float, int], ...]:
+        """Each robot's clearance, and its start's region of free space. Robots alike in both reach the same places."""
+        return tuple(
+            (robot.clearance, int(self.free_space(index).region_of(self.floor.to_floor(robot.start))))
+            for index, robot in enumerate(self.robots)
+        )
 
     def check_spot(self, robot: int, point: ArrayLike, what: str = "goal") -> None:
         """Raise an `InputError` unless the robot can stand at `point`, and get there from its start."""

@@ -93,6 +93,7 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
         map_file=map_file,
         moves=int(data.get("moves", 4)),
         places=places,
+        cell=world.get("cell"),
         rehearsal=Rehearsal.from_dict(data.get("rehearsal") or {}),
         one_way=tuple((box, _radians(lane["heading"])) for box, lane in _zones(data, "one_way")),
         slow_zones=tuple((box, float(zone["speed"])) for box, zone in _zones(data, "slow_zones")),

@@ -22,7 +22,7 @@ properties:
   world:
     type: object
     additionalProperties: false
-    dependencies: {cell: [map], turn: [map]}
+    dependencies: {turn: [map]}
     properties:
       size: {type: array, items: *positive, minItems: 2, maxItems: 2, description: "[width, height] in metres"}
       obstacles:

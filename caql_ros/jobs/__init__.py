@@ -1,0 +1,1 @@
+"""Jobs, which are the one source of goals. Plain code that the hub and the simulator share."""
