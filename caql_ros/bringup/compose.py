@@ -14,6 +14,7 @@ from caql_ros.bringup.discovery import greet_often, isolate, require_isolation
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.control.tuning import Tuning
 from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
 from caql_ros.files import same_file
@@ -22,7 +23,8 @@ from caql_ros.records.layout import refuse_own_file
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
-from caql_ros.world.scenario_file import load_scenario
+from caql_ros.world.scenario import Scenario
+from caql_ros.world.scenario_file import MARGIN, load_scenario
 
 SLOWEST = 0.01
 SIMULATORS = {"gazebo": "Gazebo", "classic": "Gazebo Classic", "builtin": "the built-in simulator"}
@@ -31,6 +33,9 @@ SIMULATORS = {"gazebo": "Gazebo", "classic": "Gazebo Classic", "builtin": "the b
 def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Plan:
     """The plan of a whole simulated run, or of a real run's workstation. `options` are fields of `Settings`."""
     settings = _settings(scenario, backend=backend, **options)
+    for option in () if settings.simulated else ("policy", "learner", "train_steps", "checkpoints"):
+        if getattr(settings, option) is not None:
+            raise InputError(f"{option}: real robots' agents run aboard, so give it to each `caql robot`, not here.")
     if backend == "auto":
         backend = next(name for name in SIMULATORS if name == "builtin" or gazebo.installed(name))
     elif backend in ("gazebo", "classic") and not gazebo.installed(backend):
@@ -74,10 +79,23 @@ def _settings(scenario: str | Path, allow: str | None = None, **options: Any) ->
         require_isolation()
     else:
         check_wiring(settings.scenario)
+        _check_margins(settings.scenario)
     if settings.checkpoints:
         _check_checkpoints(settings, settings.checkpoints)
     require_ros()
     return settings
+
+
+def _check_margins(scenario: Scenario) -> None:
+    """The default margin allows for the default timeout. For any longer, a robot drives on unwatched."""
+    timeout = scenario.ros.get("timeout", Tuning.timeout)
+    for robot in scenario.robots if timeout > Tuning.timeout else ():
+        needed = round(MARGIN + robot.model.max_speed * (timeout - Tuning.timeout), 3)
+        if robot.margin < needed:
+            raise InputError(
+                f"{scenario.name}: with `ros.timeout: {timeout:g}`, {robot.name} needs `margin: {needed:g}` "
+                "to stop in time. Give it that, or shorten the timeout."
+            )
 
 
 def _check_checkpoints(settings: Settings, folder: Path) -> None:

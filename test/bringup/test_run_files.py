@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from live_run import PATIENCE, caql, environment
@@ -49,3 +50,19 @@ def test_a_record_that_cannot_grow_is_named(tmp_path):
         text=True,
     )
     assert f"RunError: the record {tmp_path} cannot be written: File too large" in result.stderr
+
+
+@pytest.mark.parametrize("option", [{"policy": Path("lab.npz")}, {"train_steps": 0}, {"checkpoints": Path("kept")}])
+def test_the_workstation_refuses_what_only_a_robot_can_use(option):
+    with pytest.raises(InputError, match="give it to each `caql robot`"):
+        team_plan("room", "real", **option)
+
+
+def test_a_longer_timeout_needs_a_wider_margin(tmp_path):
+    text = "world: {size: [3, 3]}\nros: {timeout: 0.8}\n"
+    text += "robots: [{name: a, model: burger, start: [1, 1], goal: [2, 2]%s}]"
+    (tmp_path / "lab.yaml").write_text(text % "")
+    with pytest.raises(InputError, match=r"a needs `margin: 0\.1[56]"):
+        team_plan(tmp_path / "lab.yaml", "real")
+    (tmp_path / "lab.yaml").write_text(text % ", margin: 0.16")
+    team_plan(tmp_path / "lab.yaml", "real").conclude()
