@@ -50,6 +50,11 @@ def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
     return scenario
 
 
+def most_robots() -> int:
+    """The size of the largest team."""
+    return _schema()["properties"]["robots"]["maxItems"]
+
+
 @cache
 def _schema() -> dict[str, Any]:
     parts = {path.stem: read_yaml(path) for path in (CONFIG / "schema").glob("*.yaml")}

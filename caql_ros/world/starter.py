@@ -16,30 +16,48 @@ from caql_ros.world.floor_plan import crop, main_direction, map_floor
 from caql_ros.world.free_space import FreeSpace
 from caql_ros.world.maps import read_map
 from caql_ros.world.models import builtin_models
-from caql_ros.world.scenario_file import MARGIN, parse_scenario
+from caql_ros.world.movingai_tasks import read_tasks
+from caql_ros.world.scenario_file import MARGIN, most_robots, parse_scenario
 
 _ELBOW_ROOM = 0.04  # beyond the clearance, so that no chosen place is behind a gap that barely fits
 
 
 def starter_scenario(
     map_file: str | Path,
-    robots: int = 2,
+    robots: int | None = None,
     model: str = "burger",
     cell: float | None = None,
     folder: str | Path = ".",
     seed: int = 0,
+    scen_map: str | Path | None = None,
 ) -> str:
-    """The text of a commented scenario for a file in `folder`, with starts and goals spread over the open floor."""
+    """The text of a commented scenario for a file in `folder`.
+
+    For a map, two robots by default have starts and goals spread over the open floor. For a MovingAI `.scen`, the
+    robots are its first rows, by default all, on the map that it names or on `scen_map`.
+    """
     models = {name: settings for name, settings in builtin_models().items() if settings["radius"]}
     if model not in models:
         raise InputError(f"unknown model {not_one_of(model, list(models))}")
     map_file, clearance = Path(map_file), models[model]["radius"] + MARGIN
-    turn = main_direction(crop(read_map(map_file, cell), None)) if cell is None else 0.0
-    floor, _ = map_floor(map_file, cell, np.empty((0, 4)), None, turn)
-    places = spread(floor, clearance, 2 * robots, np.random.default_rng(seed))
-    if len(places) < robots:
-        raise InputError(f"{map_file}: there is room for {len(places)} {model} robots, not {robots}. Check its scale.")
-    starts, goals = places[:robots], places[-robots:] if len(places) == 2 * robots else np.roll(places[:robots], 1, 0)
+    if map_file.suffix.lower() == ".scen":
+        scen, turn = map_file, 0.0
+        map_file, starts, goals = read_tasks(scen, cell, robots, Path(scen_map) if scen_map else None)
+        if len(starts) > most_robots():
+            raise InputError(f"{scen}: {len(starts)} robots are over the limit of {most_robots()}. Give --robots.")
+    elif scen_map:
+        raise InputError(f"{map_file}: is not a .scen file, so it takes no other map.")
+    else:
+        robots = 2 if robots is None else robots
+        turn = main_direction(crop(read_map(map_file, cell), None)) if cell is None else 0.0
+        floor, _ = map_floor(map_file, cell, np.empty((0, 4)), None, turn)
+        places = spread(floor, clearance, 2 * robots, np.random.default_rng(seed))
+        if len(places) < robots:
+            raise InputError(
+                f"{map_file}: there is room for {len(places)} {model} robots, not {robots}. Check its scale."
+            )
+        starts = places[:robots]
+        goals = places[-robots:] if len(places) == 2 * robots else np.roll(starts, 1, 0)
     lines = [
         "# Metres, in the map's frame. To see it: caql check THIS_FILE --out floor.png",
         "world:",
@@ -53,8 +71,8 @@ def starter_scenario(
         "# To patrol, replace a goal with `stations: [[x, y], [x, y]], dwell: 2.0`.",
         "robots:",
         *(
-            f"  - {{name: robot{number}, model: {model}, start: [{start[0]:.2f}, {start[1]:.2f}], "
-            f"goal: [{goal[0]:.2f}, {goal[1]:.2f}], heading: {turn:g}}}"
+            f"  - {{name: robot{number}, model: {model}, start: {start.round(4).tolist()}, "
+            f"goal: {goal.round(4).tolist()}, heading: {turn:g}}}"
             for number, (start, goal) in enumerate(zip(starts, goals, strict=True), 1)
         ),
     ]
