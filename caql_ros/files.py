@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import difflib
+import errno
 import math
 import os
+import re
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
@@ -49,23 +51,15 @@ def read_yaml(path: Path, quoted_numbers: bool = False) -> Any:
 def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
     """Raise an `InputError` that names the key, unless `data` fits the JSON schema (draft 7).
 
-    Where the schema takes a boolean, `yes`, `no`, `on` and `off` are replaced by one. Elsewhere they stay words.
+    Text is first replaced, in place, by the number or switch that the schema expects there: '0.5' or `no`, for example.
     """
     import jsonschema
 
-    def properties(validator: Any, keys: dict[str, Any], instance: Any, parent: Any) -> Iterator[Any]:
-        for key in keys.keys() & instance.keys() if isinstance(instance, dict) else ():
-            switch = _SWITCH_WORDS.get(instance[key].lower()) if isinstance(instance[key], str) else None
-            if switch is not None and jsonschema.Draft7Validator(keys[key]).is_valid(switch):
-                instance[key] = switch
-        yield from jsonschema.Draft7Validator.VALIDATORS["properties"](validator, keys, instance, parent)
-
+    _interpret(data, schema)
     checker = jsonschema.Draft7Validator.TYPE_CHECKER.redefine(
         "number", lambda _, value: type(value) is int or (isinstance(value, float) and math.isfinite(value))
     )
-    validator = jsonschema.validators.extend(
-        jsonschema.Draft7Validator, {"properties": properties}, type_checker=checker
-    )(schema)
+    validator = jsonschema.validators.extend(jsonschema.Draft7Validator, type_checker=checker)(schema)
     # A misspelt key also leaves a required one missing, and the misspelling is the cause.
     error = min(validator.iter_errors(data), key=lambda e: e.validator != "additionalProperties", default=None)
     if error is None:
@@ -78,9 +72,31 @@ def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
         known = list(spec["properties"])
         message = "unknown key " + not_one_of(next(str(k) for k in error.instance if k not in known), known)
     elif "description" in spec:
+        if error.validator in ("pattern", "anyOf"):  # The library's words for these are about the schema.
+            message = f"{error.instance!r:.70} is not valid"
         message += f". Give {spec['description']}."
     where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error.absolute_path).lstrip(".")
     raise InputError(f"{source}: {where + ': ' if where else ''}{message}")
+
+
+def _interpret(value: Any, schema: Any) -> Any:
+    """`value`, with its text read as the schema expects. What fits no reading is left for the validator to name."""
+    if not isinstance(schema, dict):
+        return value
+    if isinstance(value, dict):
+        for key, entry in value.items():
+            value[key] = _interpret(entry, schema.get("properties", {}).get(key, schema.get("additionalProperties")))
+    elif isinstance(value, list) and "items" in schema:
+        value[:] = [_interpret(entry, schema["items"]) for entry in value]
+    elif isinstance(value, str):
+        import jsonschema
+
+        fits = jsonschema.Draft7Validator(schema).is_valid
+        if (switch := _SWITCH_WORDS.get(value.lower())) is not None and fits(switch):
+            return switch
+        if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", value) and not fits(value):
+            return plain_yaml.parse(value.encode())
+    return value
 
 
 def not_one_of(word: str, known: Sequence[str]) -> str:
@@ -98,9 +114,9 @@ def same_file(one: str | Path, other: str | Path) -> bool:
 
 
 def check_output(path: Path) -> None:
-    """Raise an `InputError` if `path` must not be replaced. Call it before long work, so as to refuse at once."""
+    """Raise if `path` must not be replaced. Call it before long work, so as to refuse at once."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path}: is a folder, device or pipe. Give the name of a file.")
+        raise OSError(errno.EINVAL, "is a folder, device or pipe, and not a file", str(path))
     sys.audit(WRITE_EVENT, path)
 
 

@@ -14,6 +14,8 @@ import yaml
 MAX_DEPTH = 50  # Levels of nesting. A game of 16 agents needs 20, and the parser's stack ends at some thousands.
 MAX_REPEATED = 2_000_000  # Characters that aliases may repeat, in all.
 _MAX_DIGITS = 18  # A longer whole number fits no array of integers, and is read as a real number.
+# Text that is copied from a web page has no-break spaces, which YAML takes for letters, where it should have spaces.
+_NO_BREAK_SPACES = re.compile(rb"(?m)(^|[:,-])(?: |\xc2\xa0)+")
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -52,6 +54,7 @@ for _kind, _pattern in {
 
 def parse(content: bytes, quoted_numbers: bool = False) -> Any:
     """One document's data. With `quoted_numbers`, '0.5' is a number too. Raises `yaml.YAMLError`."""
+    content = _NO_BREAK_SPACES.sub(lambda found: found[0].replace(b"\xc2\xa0", b" "), content)
     _check_size(content)
     return yaml.load(content, _Unquoting if quoted_numbers else _Loader)
 

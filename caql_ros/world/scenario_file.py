@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from functools import cache
@@ -40,6 +41,7 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
 def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
     """Validate and resolve a scenario's content. `path` names it, and a map is looked for beside it."""
     path = Path(path)
+    data = copy.deepcopy(data)  # Validation reads text as numbers in place, and the data is the caller's.
     validate(data, _schema(), path)
     try:
         scenario = _resolve(data, path)

@@ -33,6 +33,8 @@ def test_a_builtin_survives_plain_json(name):
     [
         (GOOD.replace("\n", "\r\n"), "utf-8-sig"),
         (GOOD, "utf-16"),
+        (GOOD.replace(" ", "\xa0"), "utf-8"),
+        (GOOD.replace("0.5", "'0.5'"), "utf-8"),
         (GOOD.replace("0.5", "5e-1").replace("5.0", "5"), "utf-8"),
         (f"---\n# Größe\n{GOOD}\n\n", "utf-8"),
     ],
