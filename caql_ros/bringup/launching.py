@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable
 from typing import Any
 
 import click
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
-from launch.events.process import ProcessExited
+from launch.actions import DeclareLaunchArgument, EmitEvent, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited, SignalProcess
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch.substitutions import TextSubstitution
@@ -47,29 +48,40 @@ class _Launcher:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._running = 0
+        self._apart: dict[str, ExecuteProcess] = {}
 
     def start(self, processes: list[Process]) -> list[Any]:
         self._running += len(processes)
         return [self._action(process) for process in processes]
 
     def _action(self, process: Process) -> ExecuteProcess:
-        return ExecuteProcess(
-            cmd=[TextSubstitution(text=word) for word in process.argv],
+        # Launch starts everything in its own process group, which a terminal signals as a whole.
+        argv = ["setsid", *process.argv] if process.apart else process.argv
+        action = ExecuteProcess(
+            cmd=[TextSubstitution(text=word) for word in argv],
             name=process.name,
             additional_env={**self._plan.environment, **process.environment},
             output="screen",
             sigterm_timeout=GRACE,
             on_exit=lambda event, context: self._exited(process, event, context),
         )
+        if process.apart:
+            self._apart[process.name] = action
+        return action
 
     def _exited(self, process: Process, event: ProcessExited, context: LaunchContext) -> list[Any]:
         plan = self._plan
         plan.over |= context.is_shutdown
         was_over = plan.over
         self._running -= 1
+        self._apart.pop(process.name, None)
         actions = self.start(plan.exited(process, event.returncode))
         if not self._running:
             return self._conclude()
+        if plan.over and self._running == len(self._apart):
+            # Launch passes no Ctrl-C on, since it takes the terminal to have reached every process.
+            ending = SignalProcess(signal_number=signal.SIGTERM, process_matcher=[*self._apart.values()].__contains__)
+            actions.append(EmitEvent(event=ending))
         return [Shutdown(reason=f"{process.name} has ended")] if plan.over and not was_over else actions
 
     def _conclude(self) -> list[Any]:

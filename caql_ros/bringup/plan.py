@@ -5,13 +5,18 @@ from __future__ import annotations
 import json
 import shutil
 import signal
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup.process import OnExit, Process
 from caql_ros.errors import InputError, RunError
 from caql_ros.ros.settings import ERROR, SUMMARY
+
+RESTARTS = 10  # In a row, after which a process is taken to be broken and the run fails.
+RECOVERED = 60.0  # Seconds of life after which a process's earlier deaths no longer count.
+BACK_OFF = 0.25  # Seconds added to the wait before each restart in a row. The first is at once.
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Plan:
     unbegun: dict[str, Any] | None = None  # The summary of a run that is interrupted before its monitor is up.
     over: bool = False
     _failures: list[tuple[int, str]] = field(default_factory=list)
+    _deaths: dict[str, tuple[int, float]] = field(default_factory=dict)  # How many in a row, and when the last was.
 
     def begin(self) -> list[Process]:
         """The processes that wait for no other."""
@@ -52,7 +58,10 @@ class Plan:
             return []
         if not self.over:
             if rule is OnExit.RESTART and status <= 0:
-                return [process]
+                deaths = self._count_death(process.name)
+                if deaths <= RESTARTS:
+                    return [replace(process, delay=BACK_OFF * (deaths - 1))]
+                process = replace(process, advice=f"It has died {deaths} times in a row, and is not started again")
             if rule is OnExit.CONTINUE and status == 0:
                 return [waiting for waiting in self.processes if waiting.after == process.name]
         expected = self.over or (rule is OnExit.END and status == 0)
@@ -62,6 +71,12 @@ class Plan:
             self._failures.append((status, ". ".join(filter(None, [f"{process.name} {how}", process.advice]))))
         self.over = True
         return []
+
+    def _count_death(self, name: str) -> int:
+        now = time.monotonic()
+        deaths, last = self._deaths.get(name, (0, now))
+        self._deaths[name] = (deaths + 1 if now - last < RECOVERED else 1, now)
+        return self._deaths[name][0]
 
     def conclude(self) -> Outcome:
         """Gather what the processes left, and remove the run's folder."""

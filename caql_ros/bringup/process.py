@@ -22,7 +22,7 @@ class OnExit(Enum):
     FAIL = "the run fails"
     END = "the run ends, and fails unless the status is 0"
     CONTINUE = "the run goes on if the status is 0, and fails otherwise"
-    RESTART = "it starts again if a signal ended it, and the run fails if an error did"
+    RESTART = "it starts again if a signal ended it, and the run fails if an error did or it keeps dying"
     IGNORE = "nothing"
 
 
@@ -37,15 +37,20 @@ class Process:
     after: str | None = None  # A process that must have ended well before this one starts.
     ours: bool = False  # Whether its exit status still tells of a failure once it has been told to end.
     advice: str = ""  # What a user can do if it fails.
+    apart: bool = False  # Whether it must outlive a signal to the others' process group, such as Ctrl-Z.
+    delay: float = 0.0  # Seconds to wait before it starts.
 
     @property
     def argv(self) -> list[str]:
         """The command, made to end with the process that starts it, however that dies."""
-        return ["setpriv", "--pdeathsig", "TERM", *self.command]
+        wait = ["sh", "-c", 'sleep "$0"; exec "$@"', f"{self.delay:g}"] if self.delay else []
+        return ["setpriv", "--pdeathsig", "TERM", *wait, *self.command]
 
 
 def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnExit = OnExit.FAIL) -> Process:
     """The process of one of our nodes, such as `ros.guard`, whose module calls `run_node`."""
     robots = [robot] if robot else []
     command = [sys.executable, "-c", _RUN_MODULE, f"caql_ros.{module}", str(settings.folder), *robots]
-    return Process("_".join([*robots, module.rpartition(".")[2]]), command, on_exit, ours=True)
+    name = "_".join([*robots, module.rpartition(".")[2]])
+    # The standby stops the base when the guard cannot, so no one signal may reach both.
+    return Process(name, command, on_exit, ours=True, apart=module == "ros.standby")

@@ -34,7 +34,7 @@ def supervise(plan: Plan) -> Outcome:
             _signal(child, signal.SIGKILL)
             process = running.pop(child)
             following = plan.exited(process, child.returncode)
-            if process in following:
+            if any(each.name == process.name for each in following):
                 print(f"{process.name} has died, and starts again", file=sys.stderr)
             start(following)
 

@@ -39,6 +39,16 @@ def test_an_error_fails_the_run_and_is_not_retried(tmp_path, rule):
     assert str(run(tmp_path, python("part", "exit(3)", rule)).error) == "part exited with status 3"
 
 
+def test_a_process_that_dies_at_every_start_waits_ever_longer_and_then_fails_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("caql_ros.bringup.plan.RESTARTS", 3)
+    starts = tmp_path / "starts"
+    code = f"import os, time; print(time.monotonic(), file=open({str(starts)!r}, 'a'), flush=True); os.kill(0, 9)"
+    error = run(tmp_path, python("agent", code, OnExit.RESTART)).error
+    assert str(error).startswith("agent was killed by signal 9. It has died 4 times in a row")
+    *_, third, fourth = times = [float(line) for line in starts.read_text().split()]
+    assert len(times) == 4 and fourth - third >= 0.5
+
+
 def test_a_crash_while_ending_fails_the_run(tmp_path):
     plan = Plan("", tmp_path, [], {}, over=True)
     plan.exited(Process("viewer", []), 1)
