@@ -30,6 +30,18 @@ def caql(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=environment(), check=False)
 
 
+def ros2_launch(name, *arguments):
+    code = "import sys; from ros2cli.cli import main; sys.exit(main())"
+    return [
+        sys.executable,
+        "-c",
+        code,
+        "launch",
+        Path(__file__).parents[1] / "launch" / f"{name}.launch.py",
+        *arguments,
+    ]
+
+
 def alive(pid):
     with suppress(OSError):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"

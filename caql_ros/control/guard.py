@@ -8,13 +8,15 @@ from collections import deque
 import numpy as np
 
 from caql_ros.control.braking import braking_distance, in_the_way
-from caql_ros.control.messages import DRIVING, STOP, Command, Pose, Senses, Status, Step
+from caql_ros.control.messages import DRIVING, ENDED, STOP, Command, Pose, Senses, Status, Step
 from caql_ros.control.tuning import Tuning
 from caql_ros.control.unicycle import clamp
 from caql_ros.world.scenario import Scenario
 
 STEP_TIMEOUT = 1.5  # s. The hub repeats the step less often than the poses.
 TEAMMATE_REACTION = 0.3  # s for which a teammate is taken to keep its velocity after its pose arrives.
+SCAN_AGE = 0.1  # s. A lidar takes up to 0.2 s to go round, so an echo is this old on average when it arrives.
+LEAST_GAP = 0.015  # m that a robot leaves to any echo, even where a wall or a teammate should be.
 
 
 class Guard:
@@ -49,6 +51,11 @@ class Guard:
             self._wanted = max(0.0, clamp(command[0], model.max_speed)), clamp(command[1], model.max_turn_rate)
             self._wanted_time = answers
 
+    def live_run(self, now: float) -> str:
+        """The id of the run that the hub is heard to hold, or "" if it has ended or the hub is silent."""
+        step = self.step
+        return step.run if step and step.phase not in ENDED and now - self._step_time <= STEP_TIMEOUT else ""
+
     def positions(self) -> np.ndarray:
         """Where the robots are, (N, 2). A dropped one that has gone silent stays where it was last seen."""
         positions = self._team[-1][1].copy()
@@ -65,16 +72,20 @@ class Guard:
         armed = step is not None and step.armed and step.scenario == self.scenario.digest
         if armed:
             self._fault = self._fault or senses.fault
-        status = Status(self.scenario.digest, now, pose, fault=self._fault, health=senses.health)
+        status = Status(self.scenario.digest, now, pose, fault=self._fault, health=senses.health, unrest=senses.unrest)
         status.hold = senses.hold or self._hold(now, pose)
         status.armed = armed and not self._fault and now - self._step_time <= STEP_TIMEOUT
         if step:
             status.run, status.arming, status.revision = step.run, step.arming, step.revision
         if pose is not None and status.armed and not status.hold and self._team_is_driving(now):
             if self._wanted[0] > 0:
-                distance = braking_distance(max(self._wanted[0], before[0]), self.robot.model)
+                speed = max(self._wanted[0], before[0])
+                distance = braking_distance(speed, self.robot.model)
                 status.stop = in_the_way(self.scenario, self.index, pose, distance, self._paths(now))
-                status.blocked = not status.stop and senses.free_ahead < self._room_needed()
+                too_near = senses.clear_ahead < distance + speed * SCAN_AGE + LEAST_GAP
+                status.blocked = not status.stop and (too_near or senses.free_ahead < self._room_needed())
+            if self._wanted[1] and not status.stop:
+                status.blocked |= not senses.free_to_turn[self._wanted[1] < 0]
             if not (status.stop or status.blocked):
                 status.command = self._wanted
         self.status = status

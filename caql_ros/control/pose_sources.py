@@ -17,10 +17,10 @@ MAX_TILT = math.radians(25)
 MARKER_HEIGHTS = (-0.3, 1.5)  # Metres above the motion capture's origin.
 AMCL_BUDGET = 1.0  # Metres without an update. AMCL's own default is one every 0.25 m.
 AMCL_JUMP = (0.3, 0.5)  # Metres and radians that one update may correct.
-BEGIN_AGAIN = (
-    "Put the robots on their starts and begin a new run; "
-    "for longer runs use AMCL or motion capture, or raise `margin` or `odometry_budget`"
-)
+CREEP = 0.02  # rad/s. A gyro's bias turns the reported heading more slowly than this, and a hand faster.
+WATCHED = 0.5  # Seconds over which the readings must stay put for a base to count as standing,
+STANDING = (0.01, 0.05)  # to within these metres and radians, beyond their noise.
+BEGIN_AGAIN = "Put the robots on their marks and run `caql arm --on-mark`; for longer runs use AMCL or motion capture"
 
 
 class PoseSource:
@@ -31,6 +31,7 @@ class PoseSource:
         self.reckoning = Reckoning()
         self.tracker = Tracker(self.reckoning)
         self._unusable = self._fault = ""
+        self._recent: deque[tuple[float, Pose]] = deque()
 
     def read(self, now: float, reading: Pose) -> None:
         """Take in a reading that arrived at `now`."""
@@ -42,6 +43,17 @@ class PoseSource:
             self._jumped(now, reading)
             self.tracker.restart(now, reading)
         self.tracker.read(now, reading)
+        self._recent.append((now, self.tracker.seen))
+        while now - self._recent[0][0] > WATCHED:
+            self._recent.popleft()
+
+    def moving(self) -> bool:
+        """Whether the latest readings show motion, whoever commands it."""
+        if not self._recent:
+            return False
+        x, y, turn = relative(self._recent[-1][1], self._recent[0][1])
+        noise = 3 * self.tracker.noise
+        return math.hypot(x, y) > STANDING[0] + noise or abs(turn) > STANDING[1] + noise
 
     def lost(self, now: float) -> str:
         """Why there is no pose, if there is none."""
@@ -88,19 +100,27 @@ class MotionCapture(PoseSource):
 
     def read_body(self, now: float, position: Sequence[float], quaternion: Sequence[float]) -> None:
         """Take in a rigid body's (x, y, z) and (x, y, z, w). The body's x axis points forward."""
-        (x, y, z), (qx, qy, qz, qw) = position, quaternion
-        if self._up == "y":
-            y, z, qy, qz = -z, y, -qz, qy
-        norm = qx * qx + qy * qy + qz * qz + qw * qw
-        # Either of the body's other two axes may be its upright one, depending on how the body was defined.
-        upright = max(abs(qw * qw - qx * qx - qy * qy + qz * qz), abs(2 * (qy * qz + qw * qx)))
-        if upright <= math.cos(MAX_TILT) * norm or z < MARKER_HEIGHTS[0] or z > MARKER_HEIGHTS[1]:
-            self._unusable = (
-                f"{self.topic} shows the robot tilted or off the floor. "
-                f"If it stands on the floor, set `mocap_up: {'z' if self._up == 'y' else 'y'}`"
-            )
+        if not (all(map(math.isfinite, (*position, *quaternion))) and any(quaternion)):
+            self._unusable = f"{self.topic} is not tracked. Check that the cameras see the robot's markers"
+        elif pose := _on_the_floor(position, quaternion, self._up):
+            self.read(now, pose)
         else:
-            self.read(now, (x, y, math.atan2(2 * (qw * qz + qx * qy), qw * qw + qx * qx - qy * qy - qz * qz)))
+            other = "z" if self._up == "y" else "y"
+            fix = f"set `mocap_up: {other}`" if _on_the_floor(position, quaternion, other) else "check its rigid body"
+            self._unusable = f"{self.topic} shows the robot tilted or off the floor. If it stands on the floor, {fix}"
+
+
+def _on_the_floor(position: Sequence[float], quaternion: Sequence[float], up: str) -> Pose | None:
+    """A rigid body's pose in the plane, or None if with this axis up it is tilted or off the floor."""
+    (x, y, z), (qx, qy, qz, qw) = position, quaternion
+    if up == "y":
+        y, z, qy, qz = -z, y, -qz, qy
+    norm = qx * qx + qy * qy + qz * qz + qw * qw
+    # Either of the body's other two axes may be its upright one, depending on how the body was defined.
+    upright = max(abs(qw * qw - qx * qx - qy * qy + qz * qz), abs(2 * (qy * qz + qw * qx)))
+    if upright <= math.cos(MAX_TILT) * norm or not MARKER_HEIGHTS[0] <= z <= MARKER_HEIGHTS[1]:
+        return None
+    return x, y, math.atan2(2 * (qw * qz + qx * qy), qw * qw + qx * qx - qy * qy - qz * qz)
 
 
 class _Wheels(PoseSource):
@@ -110,11 +130,33 @@ class _Wheels(PoseSource):
         super().__init__(topic)
         self.budget = budget
         self._fixed_at = 0.0
+        self._rested: tuple[float, Pose] | None = None  # A time at rest, and the reading then.
+
+    def read(self, now: float, reading: Pose) -> None:
+        super().read(now, reading)
+        self._ignore_creep(now)
+
+    def _ignore_creep(self, now: float) -> None:
+        """Once a second, take back the slow turn that a gyro reports of a robot at rest."""
+        seen = self.tracker.seen
+        if not self.reckoning.resting(now):
+            self._rested = None
+        elif self._rested is None:
+            self._rested = now, seen
+        elif (seconds := now - self._rested[0]) >= 1.0:
+            ahead, aside, turn = relative(seen, self._rested[1])
+            if math.hypot(ahead, aside) < STANDING[0] and abs(turn) < CREEP * seconds:
+                self.frame = frame_that_puts(seen, at=compose(compose(self.frame, seen), (0.0, 0.0, -turn)))
+            self._rested = now, seen
 
     @property
     def spent(self) -> float:
         """Metres driven since the place on the map was last known."""
         return self.reckoning.driven - self._fixed_at
+
+    def tracked(self, now: float) -> Pose:
+        """Where the wheels have taken the robot on the map, if nobody has carried it."""
+        return super().seen(now)
 
     def _is_jump(self, now: float, reading: Pose) -> bool:
         x, y, heading = self.tracker.expected(now)
@@ -122,9 +164,10 @@ class _Wheels(PoseSource):
         return reset or super()._is_jump(now, reading)
 
     def _jumped(self, now: float, reading: Pose) -> None:
+        self._rested = None
         # After a silence the wheels may really have turned that far, unless they are counting from zero again.
         if now - self.tracker.heard <= STALE or math.hypot(*reading[:2]) < 0.1:
-            self.frame = frame_that_puts(reading, at=self.seen(now))
+            self.frame = frame_that_puts(reading, at=self.tracked(now))
         self._fault = f"the odometry on {self.topic} was reset or jumped. Check that the robot has not been moved"
 
 
@@ -133,15 +176,22 @@ class Odometry(_Wheels):
 
     def __init__(self, topic: str, budget: float, start: Pose) -> None:
         super().__init__(topic, budget)
-        self._start = start
+        self.start = start
         self.anchored = False
+        self.on_mark = False  # It has been carried back to `start`. The old anchor is kept in case that is wrong.
         self.turned = 0.0  # Radians to the left since the anchor.
         self.lever = 0.0  # Metres of sideways error, had each radian turned and each metre driven added a radian.
         self._counted = 0.0
 
     def doubt(self, drift: float) -> float:
         """How far off the pose may be, if turns and distances are wrong by the share `drift`, and it veers as much."""
-        return drift * math.hypot(self.spent, self.lever)
+        return 0.0 if self.on_mark else drift * math.hypot(self.spent, self.lever)
+
+    def pose(self, now: float) -> Pose:
+        return self.start if self.on_mark else super().pose(now)
+
+    def seen(self, now: float) -> Pose:
+        return self.start if self.on_mark else super().seen(now)
 
     def read(self, now: float, reading: Pose) -> None:
         heading, known = self.frame[2] + self.tracker.seen[2], self.tracker.ready
@@ -152,17 +202,17 @@ class Odometry(_Wheels):
             self._counted = self.spent
         else:
             self.turned = self.lever = self._counted = 0.0
-            self.frame, self._fixed_at = frame_that_puts(self.tracker.seen, at=self._start), self.reckoning.driven
+            self.frame, self._fixed_at = frame_that_puts(self.tracker.seen, at=self.start), self.reckoning.driven
 
     def anchor(self, frame: Pose, spent: float = 0.0, turned: float = 0.0, lever: float = 0.0) -> None:
         """Fix the odometry's frame on the map."""
-        self.turned, self.lever, self._counted = turned, lever, spent
+        self.turned, self.lever, self._counted, self.on_mark = turned, lever, spent, False
         self.anchored, self.frame, self._fixed_at = True, frame, self.reckoning.driven - spent
 
     def hold(self) -> str:
-        if self.spent < self.budget:
+        if self.on_mark or self.spent < self.budget:
             return ""
-        return f"its odometry budget of {self.budget:g} m is spent. {BEGIN_AGAIN}"
+        return f"its odometry budget of {self.budget:g} m is spent. {BEGIN_AGAIN}, or raise `odometry_budget`"
 
 
 class Amcl(_Wheels):

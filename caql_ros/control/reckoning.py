@@ -13,6 +13,7 @@ from caql_ros.control.unicycle import advance, clamp
 
 DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
 LAPSE = 0.3  # Seconds after which the standby ends the command of a guard that has stalled.
+COMING_TO_REST = 0.7  # Seconds: the longest delay, and the longest ramp down from full speed.
 KEPT = 100  # Changes of command; seconds more than the longest delay.
 
 
@@ -24,7 +25,7 @@ class Reckoning:
         self.driven = 0.0  # Metres, in all.
         self._times: list[float] = []
         self._knots: list[tuple[Pose, Command]] = []
-        self._turned_at = self._fitted_at = -math.inf
+        self._turned_at = self._moved_at = self._fitted_at = -math.inf
         self._offsets = np.zeros(len(DELAYS), complex)
         self._misfits = np.zeros(len(DELAYS))
 
@@ -32,6 +33,8 @@ class Reckoning:
         """Note what the base was just sent."""
         if self._times:
             self.driven += abs(self._knots[-1][1][0]) * min(now - self._times[-1], LAPSE)
+        if any(command):
+            self._moved_at = now
         if abs(command[1]) > 0.3:
             self._turned_at = now
         self._knots.append((self.at(now), command))
@@ -45,6 +48,10 @@ class Reckoning:
         index = bisect_right(self._times, time) - 1
         pose, command = self._knots[index] if index >= 0 else (self._knots[0][0], STOP)
         return advance(pose, command, min(time - self._times[index], LAPSE))
+
+    def resting(self, now: float) -> bool:
+        """Whether the base has had only zeros for so long that the readings should show it standing."""
+        return now - self._moved_at > COMING_TO_REST
 
     def turned_within(self, now: float, seconds: float) -> bool:
         """Whether the base was told to turn, rather than to hold a line, in the last `seconds`."""

@@ -10,6 +10,8 @@ from caql_ros.control.messages import Pose
 from caql_ros.errors import InputError
 from caql_ros.world.scenario import Robot, Scenario
 
+TURTLEBOT3 = ("burger", "waffle_pi")
+WITH_LIDAR = (*TURTLEBOT3, "turtlebot4")
 ODOMETRY_DRIFT = 0.01  # Metres of error for each metre driven. The default budget lets it use up the margin.
 TOPICS = ("cmd_vel", "odom", "mocap", "amcl_pose", "scan", "battery", "tf")
 
@@ -22,7 +24,6 @@ class Wiring:
     cmd_vel: str
     odom: str
     odometry_budget: float
-    odometry_drift: float  # 0 where a longer budget vouches for the odometry.
     mocap: str
     mocap_origin: Pose
     amcl_pose: str
@@ -32,17 +33,20 @@ class Wiring:
     odom_frame: str
     base_frame: str
     tf: str
-    scan_required: bool  # Otherwise a scan is used from the moment that one is published.
+    scan_required: (
+        bool  # Otherwise, as on a model of the user's own, a scan is used from the moment that one is published.
+    )
     battery_in_percent: bool
     cmd_vel_type: str = "auto"
     mocap_up: str = "z"
     scan_sees_walls: bool = True
     battery_low: float = 0.15
+    odometry_drift: float = ODOMETRY_DRIFT
 
 
 def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
     """A robot's wiring. `localization`, from the command line, overrides the scenario's."""
-    name, turtlebot3 = robot.name, robot.model.name in ("burger", "waffle_pi")
+    name, turtlebot3 = robot.name, robot.model.name in TURTLEBOT3
     mount = (-0.04, 0.0, 90.0) if robot.model.name == "turtlebot4" else (robot.model.body_x, 0.0, 0.0)
     keys: dict[str, Any] = {
         "localization": "mocap" if "mocap" in robot.ros else "odom",
@@ -65,11 +69,11 @@ def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
     for key in TOPICS:
         topic = keys[key] or ""
         keys[key] = f"/{name}/{topic}" if topic and not topic.startswith("/") else topic
-    keys["odometry_drift"] = ODOMETRY_DRIFT * (keys["odometry_budget"] <= robot.margin / ODOMETRY_DRIFT)
     for key in ("mocap_origin", "scan_mount"):
         x, y, degrees = keys[key]
         keys[key] = x, y, math.radians(degrees)
-    return Wiring(**keys, scan_required=bool(robot.ros.get("scan")), battery_in_percent=turtlebot3)
+    has_lidar = bool(robot.ros.get("scan", robot.model.name in WITH_LIDAR))
+    return Wiring(**keys, scan_required=has_lidar, battery_in_percent=turtlebot3)
 
 
 def check_wiring(scenario: Scenario) -> None:

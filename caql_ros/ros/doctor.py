@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 
 import rclpy
 
+from caql_ros.control.messages import Status
 from caql_ros.errors import InputError
+from caql_ros.ros import protocol
+from caql_ros.ros.commands import KINDS, ForeignCommands, bases, kind_of
 from caql_ros.ros.health import OK, Finding, examine
 from caql_ros.ros.node import visitor
 from caql_ros.ros.sensors import Sensors
 from caql_ros.world.scenario import Scenario
 
-SHORTEST = 2.0  # Seconds, for discovery to settle and rates to show.
+SHORTEST = 3.5  # Seconds, for rates to show and for a guard or a teleop to be found, which can take DDS 3 s.
 
 
 def doctor(scenario: Scenario, timeout: float = 6.0, localization: str | None = None) -> dict[str, dict[str, Finding]]:
@@ -21,13 +25,28 @@ def doctor(scenario: Scenario, timeout: float = 6.0, localization: str | None = 
         raise InputError(f"{scenario.name}: points have no base to examine. Give each robot a `model` such as burger.")
     with visitor("caql_doctor") as node:
         robots = {name: Sensors(node, scenario, index, localization) for index, name in enumerate(scenario.names)}
+        foreign = {name: ForeignCommands(node, sensors.wiring.cmd_vel) for name, sensors in robots.items()}
+        guards: dict[str, Status] = {}
+        for name in robots:
+            protocol.listen(node, protocol.topic(name, protocol.STATUS), Status, partial(guards.__setitem__, name))
+
+        def follow_bases() -> None:
+            for name, sensors in robots.items():
+                kinds = {kind_of(each) for each in bases(node, sensors.wiring.cmd_vel)} & KINDS.keys()
+                foreign[name].listen(KINDS[min(kinds)] if kinds else None)
+
+        node.create_timer(0.1, follow_bases)
         began = time.monotonic()
         look = began + min(SHORTEST, timeout)
         while True:
             rclpy.spin_once(node, timeout_sec=0.05)
             if (now := time.monotonic()) < look:
                 continue
-            findings = {name: examine(sensors, now) for name, sensors in robots.items()}
+            findings = {name: examine(sensors, foreign[name], now) for name, sensors in robots.items()}
+            for name, status in guards.items():
+                # Only the guard knows where its robot has driven since it last stood on its mark.
+                if status.scenario == scenario.digest and "pose" in status.health:
+                    findings[name]["pose"] = Finding(*status.health["pose"])
             if now - began >= timeout or all(each.level == OK for one in findings.values() for each in one.values()):
                 return findings
             look = now + 0.5

@@ -73,7 +73,9 @@ class GuardNode(RunNode):
     def _sense(self) -> None:
         self.read_inbox()
         guard, now = self._guard, time.monotonic()
-        self._tick(now, self._base.sense(now, guard.step, guard.positions()))
+        run, step = guard.live_run(now), guard.step
+        armed, begun = (step.armed, step.arming > 0) if run and step else (False, False)
+        self._tick(now, self._base.sense(now, guard.positions(), run, armed, begun))
 
     def _say(self) -> None:
         if (awaited := self._guard.awaited()) != self._said:

@@ -30,6 +30,7 @@ CMD_VEL = "cmd_vel"
 ODOM = "odom"
 GOAL = "goal_pose"
 DROP = "drop"
+ON_MARK = "on_mark"  # SetBool: true if the robot stands on its mark, false if it has not been moved.
 
 # LATEST hears any publisher, and never delivers a backlog after a cut. RELIABLE reaches any subscriber.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

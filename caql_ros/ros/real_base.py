@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import time
+from pathlib import Path
 
 import numpy as np
+from std_srvs.srv import SetBool
 
-from caql_ros.control.anchor import Anchor
-from caql_ros.control.messages import Command, Senses, Step
-from caql_ros.control.pose_sources import Odometry
+from caql_ros.control.messages import Command, Senses
 from caql_ros.control.pulse import Pulse
+from caql_ros.ros import protocol
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.health import ERROR, Finding, examine
 from caql_ros.ros.node import RunNode
@@ -21,24 +23,28 @@ class RealBase:
 
     def __init__(self, node: RunNode, index: int) -> None:
         robot = node.scenario.robots[index]
-        self.drive = Drive(node, robot)
-        self._sensors = Sensors(node, node.scenario, index, node.settings.localization)
+        self.drive = Drive(node, robot, watchful=True)
+        memory = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "caql" / f"{robot.name}.anchor"
+        self._sensors = Sensors(node, node.scenario, index, node.settings.localization, memory)
         self._sensing = self._sensors.sensing
-        source, memory = self._sensing.source, node.settings.folder / f"{robot.name}.anchor"
-        self._anchor = Anchor(source, memory) if isinstance(source, Odometry) else None
+        node.create_service(SetBool, protocol.ON_MARK, self._hear_operator)
         self._pulse, self._backed = Pulse(node.settings.folder), False
         self._health: dict[str, Finding] = {}
         self._examine()
         node.create_timer(0.5, self._examine)
 
-    def sense(self, now: float, step: Step | None, others: np.ndarray) -> Senses:
-        """This tick's senses. `now` is `time.monotonic()`, and `others` (N, 2) is NaN where a position is unknown."""
-        unplaced = self._anchor.follow(step) if self._anchor and step else ""
-        senses = self._sensing.sense(now, bool(step and step.armed), others)
-        if unplaced:
-            senses = Senses(None, unplaced)
+    def sense(self, now: float, others: np.ndarray, run: str, armed: bool, begun: bool) -> Senses:
+        """This tick's senses. `now` is `time.monotonic()`, and `others` (N, 2) is NaN where a position is unknown.
+
+        `run` is "" while none is heard, and it has `begun` once it has been armed.
+        """
+        if self._sensing.anchor:
+            self._sensing.anchor.follow(now, run, armed, begun)
+        senses = self._sensing.sense(now, armed, others)
         commands = self._health["cmd_vel"]
-        if commands.level == ERROR or not self.drive.connected:
+        if foreign := self.drive.foreign.trouble(now):
+            senses.hold = senses.unrest = foreign
+        elif commands.level == ERROR or not self.drive.connected:
             senses.hold = commands.text if commands.level == ERROR else f"no base listens on {self.drive.topic}"
         elif not (senses.hold or self._backed):
             senses.hold = "its standby is starting or silent"
@@ -51,7 +57,12 @@ class RealBase:
         self._backed = self.drive.connected and self._pulse.beat()
         self._sensing.source.reckoning.command(time.monotonic(), command)
 
+    def _hear_operator(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        response.message = self._sensing.anchor.tell(request.data) if self._sensing.anchor else ""
+        response.success = not response.message
+        return response
+
     def _examine(self) -> None:
         scan = self._sensors.wiring.scan
         self._sensing.scan_expected |= bool(scan and self._sensors.node.count_publishers(scan))
-        self._health = examine(self._sensors, time.monotonic())
+        self._health = examine(self._sensors, self.drive.foreign, time.monotonic())

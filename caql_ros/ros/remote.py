@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,19 +11,26 @@ import rclpy
 from rclpy.node import Node
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import Status, Step
+from caql_ros.control.messages import NOT_YET, Status, Step
 from caql_ros.errors import InputError, RunError
 from caql_ros.files import not_one_of
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
 RETRY = 0.2  # s
+EVERY_ROBOT = "*"
+SETTLING = 3.0  # s after its guard's zero by which a base must have been seen to stand.
 
 
-def arm(timeout: float, say: Callable[[str], object] = print) -> None:
-    """Start the team as soon as every robot is ready. `say` hears what is waited for."""
+def arm(timeout: float, say: Callable[[str], object] = print, on_mark: Mapping[str, bool] | None = None) -> None:
+    """Start the team as soon as every robot is ready. `say` hears what is waited for.
+
+    `on_mark` says, by name or for `EVERY_ROBOT`, whether a robot stands on its mark or else has not been moved.
+    """
     deadline, said = time.monotonic() + timeout, ""
     with visitor("caql_arm") as node:
+        if on_mark:
+            _place(node, on_mark, deadline)
         for refusal in _ask(node, protocol.ARM, True, deadline):
             if not refusal:
                 return
@@ -33,8 +40,25 @@ def arm(timeout: float, say: Callable[[str], object] = print) -> None:
     raise RunError(f"not armed after {timeout:g} s: {said}")
 
 
+def _place(node: Node, on_mark: Mapping[str, bool], deadline: float) -> None:
+    step = _team(node, deadline)
+    for name in on_mark.keys() - {EVERY_ROBOT, *step.robots}:
+        raise InputError(f"the team has no robot {not_one_of(name, step.robots)}")
+    for name, active in zip(step.robots, step.active, strict=True):
+        word = on_mark.get(name, on_mark.get(EVERY_ROBOT) if active else None)
+        if word is None:
+            continue
+        refusal = ""
+        for refusal in _ask(node, protocol.topic(name, protocol.ON_MARK), word, deadline, "guard"):
+            if refusal != NOT_YET:
+                break
+        if refusal:
+            raise RunError(f"not armed: {name}: {refusal}")
+    _spin_until(node, lambda: False, time.monotonic() + RETRY)  # Until the hub has the poses that follow from it.
+
+
 def stop(timeout: float) -> list[str]:
-    """Disarm the team, and return the robots' names once each guard has confirmed that it sends zero."""
+    """Disarm the team, and return the robots' names once each guard confirms that its base stands."""
     deadline = time.monotonic() + timeout
     with visitor("caql_stop") as node:
         next(_ask(node, protocol.ARM, False, deadline))
@@ -53,6 +77,14 @@ def stop(timeout: float) -> list[str]:
             raise RunError(
                 f"the team is disarmed, but the guard of {', '.join(unconfirmed())} did not confirm. Check the robot."
             )
+
+        def restless() -> str:
+            active = [name for name, on in zip(step.robots, step.active, strict=True) if on]
+            watched = {name: status for name, status in statuses.items() if name in active or status.pose}
+            return "; ".join(f"{name}: {status.unrest}" for name, status in watched.items() if status.unrest)
+
+        if not _spin_until(node, lambda: not restless(), time.monotonic() + SETTLING):
+            raise RunError(f"the team is disarmed, but may not be standing. {restless()}.")
     return sorted(statuses)
 
 
@@ -67,7 +99,7 @@ def drop(name: str, timeout: float, dropped: bool = True) -> None:
             raise RunError(f"{name} cannot be dropped: {refusal}")
 
 
-def _ask(node: Node, service: str, value: bool, deadline: float) -> Iterator[str]:
+def _ask(node: Node, service: str, value: bool, deadline: float, server: str = "hub") -> Iterator[str]:
     """Ask again and again until the deadline, and yield each refusal, or "" for a yes. Raises if nobody answers."""
     client: Any = node.create_client(SetBool, service)
     answered, futures = False, []
@@ -81,21 +113,21 @@ def _ask(node: Node, service: str, value: bool, deadline: float) -> Iterator[str
             futures.clear()
             _spin_until(node, lambda: False, retry)
     if not answered:
-        raise _no_hub(node, service)
+        raise _no_answer(node, service, server)
 
 
 def _team(node: Node, deadline: float) -> Step:
     steps: list[Step] = []
     protocol.listen(node, protocol.STEP, Step, steps.append)
     if not _spin_until(node, lambda: bool(steps), deadline):
-        raise _no_hub(node, protocol.STEP)
+        raise _no_answer(node, protocol.STEP, "hub")
     return steps[-1]
 
 
-def _no_hub(node: Node, name: str) -> RunError:
+def _no_answer(node: Node, name: str, server: str) -> RunError:
     return RunError(
-        f"no hub answers on {name} in ROS domain {node.context.get_domain_id()}. "
-        "Start `caql run`, with the same ROS_DOMAIN_ID as here."
+        f"no {server} answers on {name} in ROS domain {node.context.get_domain_id()}. "
+        f"Start `caql {'run' if server == 'hub' else 'robot'}`, with the same ROS_DOMAIN_ID as here."
     )
 
 

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,13 @@ class Feed:
 class Sensors:
     """Subscribes to what the robot's wiring names."""
 
-    def __init__(self, node: Node, scenario: Scenario, index: int, localization: str | None) -> None:
+    def __init__(
+        self, node: Node, scenario: Scenario, index: int, localization: str | None, memory: Path | None = None
+    ) -> None:
         check_wiring(scenario)
         self.node, self.floor, self.robot = node, scenario.floor, scenario.robots[index]
         self.wiring = wiring_of(self.robot, localization)
-        self.sensing = Sensing(scenario, index, self.wiring)
+        self.sensing = Sensing(scenario, index, self.wiring, memory)
         self.feeds: list[Feed] = []
         source = self.sensing.source
         if isinstance(source, MotionCapture):
@@ -57,7 +60,7 @@ class Sensors:
         else:
             self._subscribe("odom", Odometry, lambda now, odom: source.read(now, protocol.planar(odom.pose.pose)))
         self._subscribe("scan", LaserScan, self._read_scan)
-        self._subscribe("battery", BatteryState, lambda now, state: self.sensing.battery.read(now, state.percentage))
+        self._subscribe("battery", BatteryState, self._read_battery)
 
     def _subscribe(
         self, key: str, kind: Any, read: Callable[[float, Any], None], qos: QoSProfile = protocol.LATEST
@@ -90,6 +93,9 @@ class Sensors:
         service = protocol.topic(self.robot.name, "request_nomotion_update")
         client: Any = self.node.create_client(Empty, service)
         self.node.create_timer(1.0, ask)
+
+    def _read_battery(self, now: float, state: BatteryState) -> None:
+        self.sensing.battery.read(now, state.percentage, state.voltage)
 
     def _read_scan(self, now: float, scan: LaserScan) -> None:
         ranges = np.asarray(scan.ranges, float)

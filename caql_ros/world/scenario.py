@@ -68,6 +68,7 @@ class Scenario:
     abap: dict[str, Any] = field(default_factory=dict)
     ros: dict[str, Any] = field(default_factory=dict)
     map_file: Path | None = None
+    keep_out: list[list[float]] = field(default_factory=list)  # `world.obstacles`, which a lidar may not see.
     _spaces: dict[tuple[Floor, float], FreeSpace] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -108,7 +109,7 @@ class Scenario:
     @cached_property
     def digest(self) -> str:
         """A hash of all that the robots of one run must agree on. The file's name and place are not part of it."""
-        content = {key: value for key, value in self.to_dict().items() if key not in ("name", "map_file")}
+        content = {key: value for key, value in self.to_dict().items() if key not in ("name", "map_file", "keep_out")}
         rounded = json.loads(json.dumps(content), parse_float=lambda x: round(float(x), 6) + 0.0, parse_int=float)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
 
@@ -179,6 +180,7 @@ class Scenario:
             "abap": self.abap,
             "ros": self.ros,
             "map_file": self.map_file and str(self.map_file),
+            "keep_out": self.keep_out,
         }
 
     @classmethod

@@ -90,6 +90,7 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
         robots=robots,
         goal_tolerance=data.get("goal_tolerance", 0.2 if robots[0].model.radius else 0.05),
         free_area=area,
+        keep_out=obstacles.tolist(),
         rewards=Rewards(**data.get("rewards", {})),
         map_file=map_file,
         **{key: data.get(key, {}) for key in ("learning", "abap", "ros")},

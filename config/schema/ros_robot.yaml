@@ -10,6 +10,11 @@ properties:
   cmd_vel_type: {enum: [auto, Twist, TwistStamped], description: "auto, Twist or TwistStamped"}
   odom: *topic
   odometry_budget: {type: number, exclusiveMinimum: 0, description: the metres that the robot may drive on odometry alone}
+  odometry_drift:
+    type: number
+    minimum: 0
+    maximum: 0.5
+    description: "the share by which odometry's distances and turns may be wrong, such as 0.01"
   mocap: *topic
   mocap_up: {enum: [y, z], description: "y or z, the axis that points up in the motion capture's frame"}
   mocap_origin: &pose

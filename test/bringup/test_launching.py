@@ -4,22 +4,13 @@ import os
 import re
 import signal
 import subprocess
-import sys
 from itertools import takewhile
-from pathlib import Path
 
 import open_floor
 import pytest
-from live_run import PATIENCE, alive, environment
+from live_run import PATIENCE, alive, environment, ros2_launch
 
 pytest.importorskip("launch_ros")
-
-FILES = Path(__file__).parents[2] / "launch"
-
-
-def ros2_launch(name, *arguments):
-    code = "import sys; from ros2cli.cli import main; sys.exit(main())"
-    return [sys.executable, "-c", code, "launch", FILES / f"{name}.launch.py", *arguments]
 
 
 def launch(name, *arguments):

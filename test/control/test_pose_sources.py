@@ -35,6 +35,16 @@ def test_y_up_read_as_z_up_is_refused_with_the_fix(position, heading):
     assert "`mocap_up: y`" in captured("z", TURN_UP.apply(position), rotation).lost(0.1)
 
 
+@pytest.mark.parametrize(
+    ("position", "quaternion", "why"),
+    [((0, 0, 0), (0, 0, 0, 0), "not tracked"), ((1, 3, 3), (0, 0, 0, 1), "check its rigid body")],
+)
+def test_a_body_that_the_other_axis_would_not_mend_is_not_told_to_set_it(position, quaternion, why):
+    source = MotionCapture("/body", "z", (0, 0, 0))
+    source.read_body(0.0, position, quaternion)
+    assert why in source.lost(0.0) and "mocap_up" not in source.lost(0.0)
+
+
 def test_the_motion_captures_origin_is_placed_on_the_map():
     source = captured("z", (1.0, 0.0, 0.2), Rotation.identity(), origin=(2.0, 3.0, math.pi / 2))
     assert source.pose(0.1) == pytest.approx((2.0, 4.0, math.pi / 2))
@@ -104,11 +114,11 @@ def test_odometry_holds_when_its_budget_is_spent():
 
 @pytest.mark.parametrize("drift", [{"slip": 0.01}, {"slip": -0.01}, {"veer": 0.01}, {"veer": -0.01}], ids=str)
 def test_odometry_that_keeps_to_a_wall_holds_before_its_drift_reaches_it(drift):
-    bench = Bench(ring(), sensors=("odom",), **drift).arm()
+    bench = Bench(ring(scan=False), **drift).arm()
     bench.drive(-math.pi / 2, 0.2)
     bench.drive(math.pi, 0.3)
     bench.drive(-math.pi / 2, 3.8)
-    assert "budget ends early" in bench.senses.hold
+    assert "may have drifted" in bench.senses.hold
     assert bench.me["driven"] > 1.5 and bench.me["least_gap"] > 0
 
 

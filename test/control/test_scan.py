@@ -44,8 +44,8 @@ def test_a_keep_out_area_that_the_lidar_sees_through_is_no_contradiction_but_an_
     bounds, origin = np.array([0.0, 0.0, 3.0, 3.0]), np.array([1.0, 1.0])
     plan = Floor(bounds, np.array([[1.3, 0.3, 2.0, 2.0]]))
     ranges = Floor(bounds, np.empty((0, 4))).ray(origin, BEAMS, 3.5)
-    assert not scan.contradicts(scan.Scan(origin, BEAMS, ranges), plan, 0.05)
-    assert scan.contradicts(scan.Scan(origin, BEAMS, ranges * np.nan), plan, 0.05)
+    assert scan.fit(scan.Scan(origin, BEAMS, ranges), plan, 0.05) > 0.95
+    assert scan.fit(scan.Scan(origin, BEAMS, ranges * np.nan), plan, 0.05) is None
 
 
 @pytest.mark.parametrize("model", ["burger", "turtlebot4"])
@@ -55,7 +55,7 @@ def test_a_person_ahead_is_measured_and_one_beside_the_lane_is_not(model):
     bench.run(0.3)
     assert bench.senses.free_ahead == pytest.approx(0.5 - 0.096 - bench.scenario.radii[0], abs=0.03)
     bench.me["person"] = (1.0, 4.85)
-    bench.run(0.3)
+    bench.run(1.2)
     assert bench.senses.free_ahead == math.inf
 
 
@@ -69,12 +69,12 @@ def test_walls_and_teammates_are_not_waited_for_until_they_are_about_to_be_touch
     assert bench.senses.free_ahead == math.inf
     bench.me["carry"] = (0, 0.04, 0)
     bench.run(0.3)
-    assert bench.senses.free_ahead == 0
+    assert bench.senses.clear_ahead < 0.015
 
 
-def test_a_scan_is_needed_once_it_is_configured_or_has_been_heard():
-    assert not Bench(ring(), sensors=("odom",)).senses.hold
-    assert Bench(ring(scan=True), sensors=("odom",)).senses.hold == "no scan on /robot1/scan"
+def test_a_scan_is_needed_unless_it_is_turned_off():
+    assert not Bench(ring(scan=False), sensors=("odom",)).senses.hold
+    assert Bench(ring(), sensors=("odom",)).senses.hold.startswith("no scan on /robot1/scan")
     bench = Bench(ring())
     bench.me["silent"] = "scan"
     bench.run(0.7)

@@ -9,7 +9,7 @@ TOUR = [EAST, NORTH, EAST, SOUTH, WEST, WEST]
 
 
 def tracked(**quirks):
-    return Bench(ring(localization="mocap"), sensors=("mocap",), **quirks).arm()
+    return Bench(ring(localization="mocap", scan=False), sensors=("mocap",), **quirks).arm()
 
 
 def test_noisy_late_poses_of_slipping_wheels_are_tracked_within_the_guards_slack():

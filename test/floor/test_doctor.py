@@ -11,7 +11,7 @@ FIXES = [
     ("b", "cmd_vel", "error", "start the base in the namespace b, or set `cmd_vel: /cmd_vel`"),
     ("b", "pose", "error", "`mocap_up: y`"),
     ("b", "battery", "error", "is Odometry. Set `battery` to a BatteryState topic"),
-    ("b", "scan", "warning", "nothing publishes /b/scan"),
+    ("b", "scan", "error", "nothing publishes /b/scan"),
     ("c", "pose", "warning", "1.0 m from its start"),
 ]
 
@@ -40,14 +40,14 @@ def test_healthy_robots_pass_and_are_not_moved(tmp_path):
 def test_each_fault_comes_with_its_fix(tmp_path):
     content = lanes(4.0, ({"cmd_vel_type": "Twist"}, {"localization": "mocap", "battery": "/odom"}))
     content["robots"] += [content["robots"][0] | {"name": "c", "start": [1.5, 0.5], "goal": [2.5, 0.5]}]
-    content["robots"][2]["ros"] = {"localization": "mocap"}
+    content["robots"][2]["ros"] = {"localization": "mocap", "scan": False}
     with Lab(tmp_path, content) as lab:
         lab.truth["carry"][2] = (1, 0, 0)
         lab.start_base(2, sensors=["mocap"])
         lab.truth["carry"][0], lab.truth["battery"] = (0, 0, math.pi), 0.05
         lab.start_base(0)
         lab.start_base(1, namespaced=False, sensors=["mocap", "odom"], y_up=True)
-        for seconds in (2, 6, 30):  # Discovery takes longer on a loaded machine.
+        for seconds in (6, 30):  # Discovery takes longer on a loaded machine.
             result, robots = examine(lab, "--timeout", seconds)
             found = [(robots[name][subject], level, fix) for name, subject, level, fix in FIXES]
             missed = [check for check, level, fix in found if check["level"] != level or fix not in check["text"]]

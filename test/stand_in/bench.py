@@ -6,7 +6,8 @@ from collections import deque
 import numpy as np
 
 from caql_ros.control.controller import Line, follow
-from caql_ros.control.messages import STOP, TICK
+from caql_ros.control.guard import Guard
+from caql_ros.control.messages import DRIVING, STOP, TICK, Step
 from caql_ros.control.sensing import Sensing
 from caql_ros.control.unicycle import accelerate
 from caql_ros.control.wiring import wiring_of
@@ -23,13 +24,26 @@ def ring(model="burger", **ros):
     return parse_scenario({"world": {"size": [5, 5], "obstacles": [[1, 1, 4, 4]]}, "robots": robots})
 
 
+def hall(model="burger", size=(5, 3), start=(1, 1), obstacles=(), margin=0.05, **ros):
+    """An empty floor, with the teammate out of the way in a corner."""
+    robots = [
+        {"name": "robot1", "model": model, "start": [*start], "goal": [start[0], start[1] + 0.5], "ros": ros},
+        {"name": "robot2", "model": "burger", "start": [0.35, size[1] - 0.35], "goal": [0.35, 0.35]},
+    ]
+    robots = [robot | {"margin": margin} for robot in robots]
+    return parse_scenario({"world": {"size": [*size], "obstacles": [*obstacles]}, "robots": robots})
+
+
 class Bench:
-    def __init__(self, scenario, **quirks):
+    """`spoil`, if set, changes each scan's ranges. `memory` is the file of odometry's anchor."""
+
+    def __init__(self, scenario, spoil=None, memory=None, **quirks):
+        self.spoil, self.memory, self.run_id, self.nearest_to_leg = spoil, memory, "first", math.inf
         self.scenario, self.quirks = scenario, Quirks(**quirks)
         self.truth = np.zeros(len(scenario.robots), truth.RECORD)
         truth.begin(self.truth, scenario)
         self.body, self.wiring = Body(scenario, self.truth, 0, self.quirks), wiring_of(scenario.robots[0])
-        self.me, self.sensing = self.truth[0], Sensing(scenario, 0, self.wiring)
+        self.me, self.sensing = self.truth[0], Sensing(scenario, 0, self.wiring, memory)
         self.ticks, self.command, self.faults, self._under_way, self.armed = 0, STOP, [], deque(), False
         self.run(1.5)
 
@@ -43,10 +57,12 @@ class Bench:
 
     def arm(self):
         self.armed = True
-        if self.wiring.localization == "odom":
-            self.sensing.source.anchor(self.sensing.source.frame)
         self.tick()
         return self
+
+    def restart_guard(self):
+        self.sensing.anchor.close()
+        self.sensing = Sensing(self.scenario, 0, self.wiring, self.memory)
 
     def tick(self, command=STOP):
         self.command = command
@@ -55,7 +71,8 @@ class Bench:
         self.body.move(TICK)
         self.ticks += 1
         pose = self.body.tracked() if self.wiring.localization == "mocap" else self.body.odometry
-        ranges = self.body.scan() if "scan" in self.quirks.sensors and self.ticks % 4 == 0 else None
+        scans = self.wiring.scan and "scan" in self.quirks.sensors and self.ticks % 4 == 0
+        ranges = (self.spoil or np.asarray)(self.body.scan()) if scans else None
         self._under_way.append((tuple(pose), ranges))
         if len(self._under_way) > round(self.quirks.delay / TICK):
             pose, ranges = self._under_way.popleft()
@@ -63,12 +80,29 @@ class Bench:
                 self.sensing.source.read(self.now, pose)
             if ranges is not None and self.me["silent"] != "scan":
                 self.sensing.read_scan(self.now, BEAMS, np.where(ranges > 0, ranges, np.nan))
+        if self.sensing.anchor:
+            self.sensing.anchor.follow(self.now, self.run_id, self.armed)
         self.senses = self.sensing.sense(self.now, self.armed, self.truth["pose"][:, :2])
         self.faults += [self.senses.fault] * bool(self.senses.fault)
 
     def run(self, seconds, command=STOP):
         for _ in range(round(seconds / TICK)):
             self.tick(command)
+
+    def push(self, seconds, command):
+        """Keep asking the product's guard for one command, on wheels that take time to brake. Returns its status."""
+        guard, robot, velocity = Guard(self.scenario, 0), self.scenario.robots[0], STOP
+        step = Step(self.run_id, self.scenario.digest, [], [], [True, True], phase=DRIVING, armed=True)
+        guard.tick(self.now, self.senses)
+        for _ in range(round(seconds / TICK)):
+            guard.hear_step(step)
+            guard.hear_team(self.truth["pose"][:, :2].copy())
+            guard.hear_command(command, guard.status.time)
+            velocity = accelerate(velocity, guard.tick(self.now, self.senses).command, robot.model, TICK)
+            self.tick(velocity)
+            gap = math.dist(self.me["pose"][:2], self.me["person"]) - robot.model.radius - self.quirks.leg
+            self.nearest_to_leg = min(self.nearest_to_leg, gap)
+        return guard.status
 
     def drive(self, heading, length=0.2):
         """One move under the product's controller, unless a fault or a hold ends it."""

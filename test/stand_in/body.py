@@ -25,6 +25,7 @@ class Quirks:
     slip: float = 0.0  # The share of the wheels' motion that is lost.
     sideways: float = 0.0  # Metres to the left for each metre of the wheels.
     veer: float = 0.0  # Radians for each metre, which odometry does not see.
+    leg: float = 0.8 * truth.PERSON_RADIUS  # The radius of the person, to the lidar.
     clock_offset: float = -3.5 * 3600
 
 
@@ -73,7 +74,8 @@ class Body:
         x, y, heading = _moved(self.me["pose"], offset, 0.0)
         angles = heading + turn + BEAMS
         ranges = self.scenario.floor.ray((x, y), angles, LIDAR_RANGE[1] + 1)
-        for centre, radius in zip(*truth.discs(self.scenario, self.state, self.index), strict=True):
+        centres, radii = truth.discs(self.scenario, self.state, self.index, self.quirks.leg / 0.8)
+        for centre, radius in zip(centres, radii, strict=True):
             seen = (complex(*centre) - complex(x, y)) * np.exp(-1j * angles)
             hit = (np.abs(seen.imag) < 0.8 * radius) & (seen.real > 0)
             ranges[hit] = np.minimum(ranges[hit], seen.real[hit] - np.sqrt((0.8 * radius) ** 2 - seen.imag[hit] ** 2))

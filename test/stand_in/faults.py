@@ -76,14 +76,13 @@ def stop_time(lab, node, fault):
         lab.start_robot("a", *lab.processes["a"].args[-4:])
     elif fault in ("hub killed", "Ctrl-C"):
         assert lab.finish()[0] == (fault == "hub killed"), lab.logs()
-        if fault == "Ctrl-C":
-            truth["carry"][1] = (*lab.scenario.starts[1], 0.0) - truth["pose"][1]  # A new run begins at the start.
         lab.start_run("--laps", 0)
-    _drive_on(lab, node)
+        lab.arm("--not-moved")
+    drive_on(lab, node)
     return result
 
 
-def _drive_on(lab, node):
+def drive_on(lab, node):
     """Arm until both move. A slow restart outlasts the hold, and then the team must be armed once more."""
     client = node.create_client(SetBool, "/team/arm")
 

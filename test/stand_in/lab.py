@@ -5,11 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 
 import psutil
 import yaml
-from live_run import CAQL, environment
+from live_run import CAQL, environment, ros2_launch
 
 from caql_ros.world.scenario_file import load_scenario
 from stand_in import truth
@@ -17,6 +19,14 @@ from stand_in import truth
 PATIENCE = 90  # Seconds. Only a broken run waits this long for anything but its laps.
 BEELINE = ("--learner", "beeline:Beeline", "--train-steps", "0")
 WORKSTATION = "workstation"
+# As a terminal's shell starts a job. In a session of its own a process ignores Ctrl-Z, and under a script's `&` Ctrl-C.
+AS_A_JOB = """
+import os, signal, sys
+os.setpgid(0, 0)
+for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
+    signal.signal(number, signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
 
 
 class Lab:
@@ -45,7 +55,7 @@ class Lab:
     def _start(self, label, place, command):
         with (self.folder / f"{label}.log").open("w") as log, (self.folder / f"{label}.out").open("w") as out:
             self.processes[label] = subprocess.Popen(
-                [*self._prefixes[place], *map(str, command)],
+                [sys.executable, "-Sc", AS_A_JOB, *self._prefixes[place], *map(str, command)],
                 stdout=out,
                 stderr=log,
                 env=environment() | {"ROS_HOME": str(self.folder), "OPENBLAS_NUM_THREADS": "1"},
@@ -57,8 +67,13 @@ class Lab:
             f"{name}_base", name, [sys.executable, "-m", "stand_in.base", self.folder, index, json.dumps(quirks)]
         )
 
-    def start_robot(self, name, *options):
-        self._start(name, name, [*CAQL, "robot", self.file, name, *options])
+    def start_robot(self, name, *options, launcher="caql"):
+        command = [*CAQL, "robot", self.file, name, *options]
+        if launcher == "launch":
+            pairs = zip(options[::2], options[1::2], strict=True)
+            arguments = [f"{key[2:].replace('-', '_')}:={value}" for key, value in pairs]
+            command = ros2_launch("robot", f"scenario:={self.file}", f"name:={name}", *arguments)
+        self._start(name, name, command)
 
     def start_run(self, *options):
         self._start(WORKSTATION, WORKSTATION, [*CAQL, "run", self.file, "--backend", "real", "--json", *options])
@@ -74,8 +89,8 @@ class Lab:
         command = [*self._prefixes[WORKSTATION], *CAQL, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, env=environment(), check=False, timeout=600)
 
-    def arm(self):
-        result = self.caql("arm", "--timeout", PATIENCE)
+    def arm(self, *options):
+        result = self.caql("arm", "--timeout", PATIENCE, *options)
         assert result.returncode == 0, result.stderr + self.logs()
 
     def be_refused(self, why):
@@ -95,6 +110,23 @@ class Lab:
         while not condition():
             assert time.monotonic() < deadline, self.logs()
             time.sleep(pause)
+
+    @contextmanager
+    def repeating(self, action):
+        """Do something ten times a second, meanwhile."""
+        done = threading.Event()
+
+        def repeat():
+            while not done.wait(0.1):
+                action()
+
+        thread = threading.Thread(target=repeat)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def wait_to_hear(self, words):
         """Wait until the workstation prints these words anew."""

@@ -79,14 +79,15 @@ def lossy_network(folder, content, laps, cut_seconds):
 
 def drifting_odometry(folder, content, **quirks):
     """Odometry is all there is. The team must hold, and stay held, before it touches anything."""
-    with Lab(folder, content) as lab:
+    robots = [robot | {"ros": robot.get("ros", {}) | {"scan": False}} for robot in content["robots"]]
+    with Lab(folder, content | {"robots": robots}) as lab:
         lab.start([{"sensors": ["odom"], **quirks}] * 2, trained(lab))
         lab.arm()
-        lab.wait(lambda: "odometry budget" in lab.log() or lab.contacts, SECONDS_A_LAP)
+        lab.wait(lambda: "its odometry" in lab.log() or lab.contacts, SECONDS_A_LAP)
         lab.wait(lab.at_rest)
         assert lab.contacts == 0, lab.logs()
         assert lab.caql("stop", "--timeout", 60).returncode == 0
-        lab.be_refused("odometry budget")
+        lab.be_refused("its odometry")
         assert lab.contacts == 0, lab.logs()
         return {"driven": lab.truth["driven"].max(), "least_gap": lab.truth["least_gap"].min()}
 

@@ -43,11 +43,11 @@ def attach(path):
     return np.asarray(np.memmap(path, RECORD, "r+"))
 
 
-def discs(scenario, truth, index):
+def discs(scenario, truth, index, person=PERSON_RADIUS):
     """The centres and radii of all that robot `index` can run into, walls apart."""
     centres = np.vstack([truth["pose"][:, :2], truth["person"][0]])
     others = (np.arange(len(centres)) != index) & ~np.isnan(centres[:, 0])
-    return centres[others], np.append(scenario.radii, PERSON_RADIUS)[others]
+    return centres[others], np.append(scenario.radii, person)[others]
 
 
 def gap(scenario, truth, index):

@@ -8,7 +8,7 @@ from caql_ros.cli import run_options
 @click.command()
 @run_options.timeout(10.0)
 def command(timeout: float) -> None:
-    """Stop every robot until `caql arm`. Fails unless every guard confirms."""
+    """Stop every robot until `caql arm`. Fails unless every guard confirms that its base stands."""
     from caql_ros.bringup.packages import require_ros
 
     require_ros()
