@@ -10,7 +10,7 @@ import yaml
 
 from caql_ros.bringup.packages import program_of
 from caql_ros.bringup.process import Process
-from caql_ros.control.wiring import wiring_of
+from caql_ros.control.wiring import TURTLEBOT3, Wiring, wiring_of
 from caql_ros.errors import InputError
 from caql_ros.ros.settings import Settings
 
@@ -37,15 +37,34 @@ def processes(settings: Settings, index: int) -> list[Process]:
         ("nav2_amcl", "amcl", amcl),
         ("nav2_lifecycle_manager", "lifecycle_manager", {"autostart": True, "node_names": ["map_server", "amcl"]}),
     ]
-    remaps = [f"__ns:=/{robot.name}", f"/tf:={wiring.tf}", f"/tf_static:={wiring.tf}_static"]
+    turtlebot3 = robot.model.name in TURTLEBOT3
+    tf_static = f"/{robot.name}/amcl/tf_static" if turtlebot3 else f"{wiring.tf}_static"
+    remaps = [f"__ns:=/{robot.name}", f"/tf:={wiring.tf}", f"/tf_static:={tf_static}"]
     remaps.append(f"amcl_pose:={wiring.amcl_pose}")
+    remapping = [word for remap in remaps for word in ("-r", remap)]
     plan = []
     for package, program, parameters in nodes:
         file = settings.folder / f"{robot.name}_{program}.yaml"
         file.write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
-        arguments = ["--ros-args", "--params-file", str(file), *(word for remap in remaps for word in ("-r", remap))]
+        arguments = ["--ros-args", "--params-file", str(file), *remapping]
         plan.append(Process(f"{robot.name}_{program}", [_executable(package, program), *arguments]))
-    return plan
+    return plan + (_lidar_frames(robot.name, wiring, remapping) if turtlebot3 else [])
+
+
+def _lidar_frames(name: str, wiring: Wiring, remapping: list[str]) -> list[Process]:
+    """Publishers of the lidar's place on a TurtleBot3, under both names that its scan may carry.
+
+    The LDS-02's driver puts the namespace before `base_scan`, and the others do not. AMCL drops a scan whose frame it
+    cannot find. Several robots would claim the bare name, so each AMCL has a `tf_static` of its own.
+    """
+    x, y, yaw = map(str, wiring.scan_mount)
+    command = [_executable("tf2_ros", "static_transform_publisher"), "--x", x, "--y", y, "--yaw", yaw]
+    command += ["--frame-id", wiring.base_frame, "--child-frame-id"]
+    frames = {"bare": "base_scan", "prefixed": f"{name}/base_scan"}
+    return [
+        Process(f"{name}_{label}_scan_frame", [*command, frame, "--ros-args", *remapping])
+        for label, frame in frames.items()
+    ]
 
 
 def _executable(package: str, program: str) -> str:

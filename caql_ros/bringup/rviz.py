@@ -27,13 +27,15 @@ def processes(settings: Settings) -> list[Process]:
 
 
 def configuration(scenario: Scenario) -> dict[str, Any]:
-    """The shipped configuration, looking at this floor, with a goal tool for each robot."""
+    """The shipped configuration, looking at this floor, with a goal tool and a pose tool for each robot."""
     config = read_yaml(CONFIG / "rviz" / "team.rviz")
     manager, floor = config["Visualization Manager"], scenario.floor
     low, high = floor.bounds.reshape(2, 2)
     x, y = floor.to_map((low + high) / 2).tolist()
     manager["Views"]["Current"].update(X=x, Y=y, Angle=float(floor.yaw), Scale=float(VIEW_PIXELS / max(high - low)))
     manager["Tools"] += [
-        {"Class": "rviz_default_plugins/SetGoal", "Topic": {"Value": f"/{name}/goal_pose"}} for name in scenario.names
+        {"Class": f"rviz_default_plugins/{tool}", "Topic": {"Value": f"/{name}/{topic}"}}
+        for tool, topic in (("SetGoal", "goal_pose"), ("SetInitialPose", "initialpose"))
+        for name in scenario.names
     ]
     return config

@@ -1,6 +1,7 @@
 """Nav2 is not run here. The plan's arguments are read by rcl, as Nav2's nodes would read them."""
 
 import math
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ PROGRAMS = {"nav2_map_server": "map_server", "nav2_amcl": "amcl", "nav2_lifecycl
 
 @pytest.fixture
 def nav2(tmp_path, monkeypatch):
-    for package, program in PROGRAMS.items():
+    for package, program in (PROGRAMS | {"tf2_ros": "static_transform_publisher"}).items():
         (tmp_path / "lib" / package).mkdir(parents=True)
         (tmp_path / "lib" / package / program).touch(0o755)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
@@ -42,17 +43,30 @@ def read(scenario, folder):
 
 
 @pytest.mark.parametrize(
-    ("model", "frames", "tf"),
-    [("burger", ("robot1/odom", "robot1/base_footprint"), "/tf"), ("turtlebot4", ("odom", "base_link"), "/robot1/tf")],
+    ("model", "frames", "tf", "tf_static"),
+    [
+        ("burger", ("robot1/odom", "robot1/base_footprint"), "/tf", "/robot1/amcl/tf_static"),
+        ("turtlebot4", ("odom", "base_link"), "/robot1/tf", "/robot1/tf_static"),
+    ],
 )
-def test_amcl_is_seeded_from_the_start_in_the_frames_of_the_model(nav2, tmp_path, model, frames, tf):
+def test_amcl_is_seeded_from_the_start_in_the_frames_of_the_model(nav2, tmp_path, model, frames, tf, tf_static):
     nodes = read(ring(model), tmp_path)
     node = nodes["amcl"]
     assert [node[f"initial_pose.{axis}"] for axis in ("x", "y", "yaw")] == [0.5, 4.5, 0.0] and node["set_initial_pose"]
     assert (node["odom_frame_id"], node["base_frame_id"]) == frames
-    assert (node["/tf"], node["/tf_static"], node["amcl_pose"]) == (tf, f"{tf}_static", "/robot1/amcl_pose")
+    assert (node["/tf"], node["/tf_static"], node["amcl_pose"]) == (tf, tf_static, "/robot1/amcl_pose")
     assert node["map"] == nodes["map_server"]["map"] == "/robot1/map"
     assert nodes["lifecycle_manager"]["node_names"] == ["map_server", "amcl"]
+
+
+def test_amcl_finds_a_turtlebot3s_lidar_under_either_name(nav2, tmp_path):
+    plan = amcl.processes(Settings(ring("waffle_pi"), tmp_path, localization="amcl"), 0)
+    options = [dict(pairwise(p.command)) for p in plan if p.command[0].endswith("static_transform_publisher")]
+    assert {(each["--frame-id"], each["--child-frame-id"], each["--x"]) for each in options} == {
+        ("robot1/base_footprint", frame, "-0.064") for frame in ("base_scan", "robot1/base_scan")
+    }
+    nodes = read(ring("waffle_pi"), tmp_path)
+    assert nodes["static_transform_publisher"]["/tf_static"] == nodes["amcl"]["/tf_static"] != "/tf_static"
 
 
 def test_a_floor_of_boxes_is_drawn_as_a_map_and_a_nav2_map_is_served_as_it_is(nav2, tmp_path):

@@ -86,4 +86,4 @@ def test_rviz_looks_at_the_floor_and_can_retarget_each_robot(install, tmp_path):
     manager = yaml.safe_load(Path(planned(rviz, tmp_path)["rviz"].command[-1]).read_text())["Visualization Manager"]
     assert [manager["Views"]["Current"][axis] for axis in "XY"] == [2.5, 2.5]
     topics = [part["Topic"]["Value"] for part in manager["Displays"] + manager["Tools"] if "Topic" in part]
-    assert topics == ["/team/markers", "/robot1/goal_pose", "/robot2/goal_pose"]
+    assert topics == ["/team/markers", *(f"/robot{k}/{tool}" for tool in ("goal_pose", "initialpose") for k in (1, 2))]
