@@ -90,7 +90,7 @@ def test_it_stops_short_of_a_leg_beside_a_wall_or_a_teammate(model, beside):
     bench = Bench(hall(model, size=(2.5, 3), margin=0.15 if beside == "wall" else 0.02), leg=0.06)
     if beside == "teammate":
         bench.truth["pose"][1] = (2.0, 1.0, 0.0)
-    bench.me["person"] = (2.41, 1.0) if beside == "wall" else (1.85, 1.0)
+    bench.me["person"] = (2.41, 1.0) if beside == "wall" else (1.875, 1.0)
     status = bench.arm().push(10, FULL_SPEED)
     assert status.command == (0, 0) and bench.nearest_to_leg > 0.005
 
