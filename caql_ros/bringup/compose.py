@@ -14,6 +14,7 @@ from caql_ros.bringup.discovery import greet_often, isolate, require_isolation
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.bringup.transport import without_shared_memory
 from caql_ros.control.tuning import Tuning
 from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
@@ -61,6 +62,7 @@ def robot_plan(scenario: str | Path, name: str, **options: Any) -> Plan:
     index = settings.scenario.index(name)
     settings = _with_folder(replace(settings, checkpoints=settings.checkpoints or _own_checkpoints(settings)))
     processes = [node(f"ros.{part}", settings, name, OnExit.RESTART) for part in ("standby", "guard", "agent")]
+    processes = [replace(each, environment=without_shared_memory(settings.folder)) for each in processes]
     processes += amcl.processes(settings, index)
     title = f"Running {name} of {settings.scenario.name}, with checkpoints in {settings.checkpoints}"
     return _plan(title, settings, name, processes)

@@ -50,7 +50,12 @@ def isolate(folder: Path, processes: int) -> dict[str, str]:
     return environment | _profile(folder, peers and f"<initialPeersList>{peers}</initialPeersList>")
 
 
+def profile_variable() -> str:
+    """The environment variable in which this distribution's Fast DDS looks for a profile."""
+    return PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "jazzy")]
+
+
 def _profile(folder: Path, peers: str = "") -> dict[str, str]:
     file = folder / "dds.xml"
     file.write_text(PROFILE.format(peers=peers))
-    return {PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "jazzy")]: str(file)}
+    return {profile_variable(): str(file)}

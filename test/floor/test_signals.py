@@ -61,6 +61,13 @@ def test_no_signal_aboard_leaves_the_base_driving_unguarded(tmp_path, launcher, 
         for index, name in enumerate("ab"):
             lab.start_robot(name, *BEELINE, launcher=launcher if name == "a" else "caql")
             lab.start_base(index, sensors=["mocap", "scan"])
+        drive_on(lab, node)
+        for each in lab.nodes("a").values():  # A process suspended with a lock in shared memory would block the rest.
+            assert not [
+                part.path
+                for part in each.memory_maps()
+                if part.path.startswith("/dev/shm/fast") and "port" in part.path
+            ]
         for part, group, number in cases:
             seconds = deal(lab, node, launcher, part, group, number)
             print(launcher, part, "group" if group else "process", number.name, seconds and round(seconds, 2))
