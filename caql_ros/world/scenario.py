@@ -107,6 +107,7 @@ class Scenario:
     """The width of the floor's cells, if it is made of them. Endless goals are then their centres."""
     rehearsal: Rehearsal = field(default_factory=Rehearsal)
     """For simulators only."""
+    keep_out: list[list[float]] = field(default_factory=list)  # `world.obstacles`, which a lidar may not see.
     _spaces: dict[tuple[Floor, float], FreeSpace] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -147,7 +148,7 @@ class Scenario:
     @cached_property
     def digest(self) -> str:
         """A hash of all that the robots of one run must agree on. The file's name and place are not part of it."""
-        left_out = ("name", "map_file", "cell", "rehearsal")  # No robot acts on these.
+        left_out = ("name", "map_file", "keep_out", "cell", "rehearsal")  # The walls say all that counts of these.
         content = {key: value for key, value in self.to_dict().items() if key not in left_out}
         rounded = json.loads(json.dumps(content), parse_float=lambda x: round(float(x), 6) + 0.0, parse_int=float)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
@@ -236,6 +237,7 @@ class Scenario:
             "map_file": self.map_file and str(self.map_file),
             **_in_use(self, _OPTIONAL_KEYS),
             **({"rehearsal": asdict(self.rehearsal)} if self.rehearsal != Rehearsal() else {}),
+            "keep_out": self.keep_out,
         }
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from functools import cache
@@ -42,6 +43,7 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
 def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
     """Validate and resolve a scenario's content. `path` names it, and a map is looked for beside it."""
     path = Path(path)
+    data = copy.deepcopy(data)  # Validation reads text as numbers in place, and the data is the caller's.
     validate(data, _schema(), path)
     try:
         scenario = _resolve(data, path)
@@ -52,6 +54,11 @@ def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return scenario
+
+
+def most_robots() -> int:
+    """The size of the largest team."""
+    return _schema()["properties"]["robots"]["maxItems"]
 
 
 @cache
@@ -89,6 +96,7 @@ def _resolve(data: dict[str, Any], path: Path) -> Scenario:
         robots=robots,
         goal_tolerance=data.get("goal_tolerance", 0.2 if robots[0].model.radius else 0.05),
         free_area=area,
+        keep_out=obstacles.tolist(),
         rewards=Rewards(**data.get("rewards", {})),
         map_file=map_file,
         moves=int(data.get("moves", 4)),
