@@ -1,6 +1,7 @@
 """What all tests share: their support modules, and that none can reach a robot or the user's files."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -27,3 +28,10 @@ def private_machine(tmp_path_factory):
         patch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
         patch.setenv("GZ_IP", "127.0.0.1")
         yield
+
+
+@pytest.fixture
+def old_record(tmp_path):
+    """Two laps of `room` in 37 steps, as version 0.1.0 recorded them."""
+    shutil.unpack_archive(Path(__file__).with_name("record_format_1.zip"), tmp_path / "old")
+    return tmp_path / "old"

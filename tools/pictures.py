@@ -11,8 +11,8 @@ from live_run import simulation
 from PIL import Image, ImageGrab
 
 from caql_ros import load_scenario, train
-from caql_ros.plots.floor import draw_scenario
 from caql_ros.plots.saving import save_figure
+from caql_ros.plots.scenario import draw_scenario
 from caql_ros.plots.values import value_figure
 from caql_ros.world.scenario_file import builtin_names
 

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from caql_ros.errors import InputError
+from caql_ros.plots.words import clock
+from caql_ros.records import events as ev
+from caql_ros.records import timeline
 from caql_ros.records.record import Record
+from caql_ros.records.summary import count
 from caql_ros.world.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -17,6 +22,7 @@ if TYPE_CHECKING:
 FRAME_RATE = 12.5  # A GIF counts in hundredths of a second.
 MOST_FRAMES = 400
 RUN_SPEED = 6.0
+TOP_SPEED = 24.0  # A robot then jumps 0.4 m a frame, which the eye can only just follow.
 FRAMES_A_STEP = 3
 
 
@@ -34,24 +40,69 @@ class Footage:
     """(S, 2): where a guard stopped a robot."""
     stop_frames: np.ndarray
     """(S,): the frame from which each stop shows."""
+    trail: int = 45
+    """Frames for which a robot's path and a stop stay in the picture."""
+    headings: np.ndarray | None = None
+    """(F, N)."""
+    delayed: np.ndarray | None = None
+    """(F, N): whether a robot is losing time."""
+    scenes: Sequence[timeline.Scene] = ()
+    """One a frame, or none."""
 
 
-def run_footage(record: Record, lap: int | None = None) -> Footage:
-    """A whole run, or one lap of it, at six times its speed, or faster where that would take too many frames."""
-    record.require_steps()
-    steps = record.steps
-    chosen = np.flatnonzero(steps["lap"] == lap) if lap else np.arange(len(steps["lap"]))
-    if not len(chosen):
-        raise InputError(f"{record.folder}: has no lap {lap}. Its last is {steps['lap'].max()}.")
-    begin, end = np.r_[0.0, steps["time"]][[chosen[0], chosen[-1] + 1]]
-    times = np.linspace(begin, end, min(round((end - begin) / RUN_SPEED * FRAME_RATE) + 2, MOST_FRAMES))
-    moment = np.searchsorted(record.times, times).clip(max=len(record.times) - 1)
-    step = np.searchsorted(steps["time"], times).clip(chosen[0], chosen[-1])
-    captions = [f"lap {steps['lap'][k]}, step {steps['step'][k]}, {t:.0f} s" for k, t in zip(step, times, strict=True)]
-    stopped = steps["stops"][chosen] != ""
-    stops = steps["after"][chosen][stopped][:, :2]
-    stop_frames = np.searchsorted(times, steps["time"][chosen][stopped.nonzero()[0]])
-    return Footage(record.scenario, record.poses[moment, :, :2], steps["goals"][step], captions, stops, stop_frames)
+def run_footage(
+    record: Record, lap: int | None = None, skip: float = 0.0, seconds: float = np.inf, frames: int = MOST_FRAMES
+) -> Footage:
+    """A run, or one lap of it, for `seconds` after the first `skip`.
+
+    It plays at six times its speed, or up to 24 times so as to fit into `frames`. What still does not fit is left out.
+    """
+    record.require_poses()
+    begin, end = _lap_span(record, lap) if lap else (0.0, record.seconds)
+    if not 0 <= skip <= end - begin:
+        raise InputError(f"{record.folder}: has only {end - begin:.0f} s to show, so {skip:g} s cannot be skipped.")
+    begin += skip
+    end = min(end, begin + seconds, begin + frames * TOP_SPEED / FRAME_RATE)
+    times, period = np.linspace(
+        begin, end, min(round((end - begin) / RUN_SPEED * FRAME_RATE) + 2, frames), retstep=True
+    )
+    within = np.minimum(times, max(end - 0.002, begin))  # At its very end, a lap still shows its own goals.
+    poses = record.poses[record.moments_at(times)]
+    activities, doing = timeline.activities_at(record, within)
+    stops = [stop for stop in record.of(ev.GuardStop) if begin <= stop.time <= end]
+    return Footage(
+        record.scenario,
+        poses[..., :2],
+        timeline.goals_at(record, within),
+        [f"{clock(time)}, {progress}" for time, progress in zip(times, _progress(record, within), strict=True)],
+        timeline.places_of(record, stops),
+        np.searchsorted(times, [stop.time for stop in stops]),
+        trail=min(round(20 / max(float(period), 0.1)), 45),  # 20 s of driving.
+        headings=poses[..., 2],
+        delayed=~np.isin(activities, timeline.NOT_LOST)[doing],
+        scenes=timeline.scenes_at(record, times),
+    )
+
+
+def _lap_span(record: Record, lap: int) -> tuple[float, float]:
+    edges = timeline.lap_edges(record)
+    if lap >= len(edges):
+        raise InputError(f"{record.folder}: has no lap {lap}. Its last is {len(edges) - 1}.")
+    return edges[lap - 1], edges[lap]
+
+
+def _progress(record: Record, times: np.ndarray) -> list[str]:
+    """How far the run has come at each time: in jobs if it has any, else in laps, else in goals."""
+
+    def so_far(events: Sequence[ev.Event]) -> list[int]:
+        return np.searchsorted([event.time for event in events], times, side="right").tolist()
+
+    if jobs := record.of(ev.JobChange):
+        return [f"{count(n, 'job')} done" for n in so_far([job for job in jobs if job.state == "done"])]
+    if laps := record.of(ev.Lap):
+        last = len(timeline.lap_edges(record)) - 1
+        return [f"lap {min(n + 1, last)}" for n in so_far(laps)]
+    return [f"{count(n, 'goal')} reached" for n in so_far(record.of(ev.Arrival))]
 
 
 def evaluation_footage(team: Team, coordinator: str = "abap", seed: int = 0, starts: str = "scenario") -> Footage:

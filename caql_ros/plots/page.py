@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from caql_ros import __version__
 from caql_ros.files import atomic_write
 
+MOST_ROWS = 1000  # Of a table. `caql export` has them all.
+
 
 @dataclass(frozen=True)
 class Section:
@@ -25,6 +27,8 @@ class Section:
     """Columns by name."""
     pictures: dict[str, bytes] = field(default_factory=dict)
     """PNG or GIF files by name."""
+    figures: dict[str, str] = field(default_factory=dict)
+    """Headline figures by label."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ class Page:
     def write(self, path: str | Path) -> None:
         """Write the HTML file."""
         templates = jinja2.Environment(loader=jinja2.PackageLoader("caql_ros.plots"), autoescape=True, finalize=_cell)
-        html = templates.get_template("report.html.j2").render(page=self, version=__version__, source=_source, zip=zip)
+        templates.globals.update(version=__version__, source=_source, zip=zip, most_rows=MOST_ROWS)
+        html = templates.get_template("report.html.j2").render(page=self)
         with atomic_write(path) as stream:
             stream.write(html.encode())
 
@@ -52,7 +57,7 @@ class Page:
 def png(figure: Figure) -> bytes:
     """A figure as the content of a PNG file."""
     content = io.BytesIO()
-    figure.savefig(content, format="png", bbox_inches="tight")
+    figure.savefig(content, format="png")
     return content.getvalue()
 
 

@@ -8,16 +8,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from caql_ros.plots import run_sections
 from caql_ros.plots.animation import gif
 from caql_ros.plots.curve import curve_figure, learning_curve
-from caql_ros.plots.floor import scenario_figure
-from caql_ros.plots.footage import evaluation_footage, run_footage
+from caql_ros.plots.footage import evaluation_footage
 from caql_ros.plots.page import Page, Section, png
-from caql_ros.plots.stops import evaluation_stops_figure, run_stops_figure
+from caql_ros.plots.scenario import scenario_figure
+from caql_ros.plots.stops import evaluation_stops_figure
 from caql_ros.plots.values import value_figure
+from caql_ros.plots.words import duration
 from caql_ros.records.record import Record
-from caql_ros.records.summary import summary_line
-from caql_ros.records.tables import by_lap
+from caql_ros.records.summary import count
 from caql_ros.team.evaluation import evaluate
 from caql_ros.team.policy_file import load_team
 from caql_ros.team.team import Team
@@ -70,18 +71,17 @@ def policy_report(
 
 def run_report(record: Record, robots: Sequence[str] = (), places: Places | None = None) -> Page:
     """`robots` get value maps of the policy that the run started from, with teammates at `places`."""
-    outcome = summary_line(record.summary) if record.summary else "The record breaks off before the run's end"
-    sections = [Section("How did it go?", f"{outcome}.", by_lap(record))]
-    if len(record.steps["step"]):
-        sections += [
-            Section("What happened?", pictures={"run.gif": gif(run_footage(record))}),
-            Section("Where did the guard stop robots?", pictures={"stops.png": png(run_stops_figure(record))}),
-        ]
+    sections = [run_sections.overview(record)]
+    if len(record.times):
+        parts = run_sections.waiting, run_sections.lost_time, run_sections.days, run_sections.driving
+        sections += [part(record) for part in parts]
     files, load = record.policy_files, cache(load_team)
     if len(files) == len(record.scenario.names):
         sections.append(_values(record.scenario, lambda name: load(files[name]), robots, places or {}))
+    sections += run_sections.logs(record)
     sections.append(Section("How was it run?", table=_pairs({**record.options, **record.versions}, "setting")))
-    return Page(f"{record.scenario.name}: a run on the {record.options['backend']} backend", sections)
+    team = count(len(record.scenario.robots), "robot")
+    return Page(f"{record.scenario.name}: {team} for {duration(record.seconds)}", sections)
 
 
 def _values(scenario: Scenario, team_of: Callable[[str], Team], robots: Sequence[str], places: Places) -> Section:

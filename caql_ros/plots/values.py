@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from caql_ros.errors import InputError
-from caql_ros.plots.floor import body, floor_figure, goal_square
+from caql_ros.plots.floor import FloorPicture
 from caql_ros.team.team import Team
 from caql_ros.world.floor import WAIT, Floor
 from caql_ros.world.scenario import Scenario
@@ -80,11 +80,11 @@ def value_figure(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | No
     """The value as colour, and the best moves as arrows; a dot is `wait`."""
     scenario, found = team.scenario, value_map(team, robot, teammates)
     index = scenario.index(robot)
-    figure, axes = floor_figure(scenario, f"{robot}: value and best moves, with teammates as drawn")
-    figure.set_figwidth(figure.get_figwidth() + 1)
+    picture = FloorPicture(scenario, f"{robot}: value and best moves, with teammates as drawn")
+    axes = picture.axes
     values = np.ma.masked_invalid(found.values)
     mesh = axes.pcolormesh(*found.places.transpose(2, 0, 1), values, shading="nearest", cmap="summer")
-    figure.colorbar(mesh, ax=axes, shrink=0.8, label="value (higher is better)")
+    picture.colour_bar(mesh, "value (higher is better)")
     sparse = (slice(ARROW_EVERY // 2, None, ARROW_EVERY),) * 2
     places, best = found.places[sparse], found.best[sparse]
     length = 0.62 * ARROW_EVERY * max(np.ptp(scenario.floor.bounds.reshape(2, 2), axis=0)) / SAMPLES
@@ -108,8 +108,7 @@ def value_figure(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | No
                 headaxislength=3.5,
                 zorder=4,
             )
-    axes.add_patch(goal_square(scenario, index, scenario.goals[index]))
-    for other, place in enumerate(found.team):
-        if other != index:
-            axes.add_patch(body(scenario, other, place))
-    return figure
+    picture.goals(scenario.goals[[index]], [index])
+    others = [other for other in range(len(found.team)) if other != index]
+    picture.robots(found.team[others], others)
+    return picture.figure

@@ -38,7 +38,7 @@ class RecordWriter:
         self._last_period = -1.0
         libraries = {name: next((d.version for d in metadata.distributions(name=name)), None) for name in _LIBRARIES}
         self._run = {
-            "format": 2,
+            "format": layout.FORMAT,
             "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "options": options,
             "versions": {

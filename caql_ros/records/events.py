@@ -9,7 +9,7 @@ from dataclasses import dataclass
 Box = Sequence[float]  # x_min, y_min, x_max, y_max
 
 QUEUED = "queued"
-ENDINGS = ("done", "failed", "refused", "cancelled")  # A job in any other state than these and `QUEUED` is under way.
+ENDINGS = ("done", "failed", "refused", "cancelled")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,11 @@ class JobChange(Event):
     reason: str = ""
     text: str = ""
     places: Sequence[str] = ()
+
+    @property
+    def under_way(self) -> bool:
+        """Whether a robot now works on the job."""
+        return self.state not in (QUEUED, *ENDINGS)
 
 
 @dataclass(frozen=True)
@@ -122,3 +127,4 @@ class Props(Event):
 
 NAMES = {kind: re.sub(r"\B(?=[A-Z])", "_", kind.__name__).lower() for kind in Event.__subclasses__()}
 """How a record spells each kind of event: `JobChange` is "job_change"."""
+KINDS = {name: kind for kind, name in NAMES.items()}

@@ -29,10 +29,12 @@ class Figures:
             case ev.Lap():
                 self._laps.append(event.time - self._lap_began)
                 self._lap_began = event.time
-            case ev.Arrival() | ev.NewGoal():
-                self._longest_trip = max(self._longest_trip, event.time - self._set_out.pop(event.robot, event.time))
-                if isinstance(event, ev.NewGoal) and event.goal is not None:
+            case ev.NewGoal():
+                self._end_trip(event.robot, event.time)
+                if event.goal is not None:
                     self._set_out[event.robot] = event.time
+            case ev.Arrival() if event.time > self._set_out.get(event.robot, 0):  # Else its next trip has just begun.
+                self._end_trip(event.robot, event.time)
             case ev.JobChange() if event.state in ev.ENDINGS:
                 self._open_jobs.discard(event.job)
                 self._ended_jobs[event.state] += 1
@@ -54,3 +56,6 @@ class Figures:
             "contacts": self._counts[ev.Contact],
             "guard_stops": self._counts[ev.GuardStop],
         }
+
+    def _end_trip(self, robot: str, time: float) -> None:
+        self._longest_trip = max(self._longest_trip, time - self._set_out.pop(robot, time))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from caql_ros.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 RUN = "run.json"  # The format, the resolved scenario, the options, the versions and, once the run ends, the summary.
 EVENTS = "events.jsonl"  # One JSON object for each event.

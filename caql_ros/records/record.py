@@ -3,36 +3,61 @@
 from __future__ import annotations
 
 import csv
+import itertools
 import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from caql_ros.errors import InputError
-from caql_ros.records import layout
+from caql_ros.records import events as ev
+from caql_ros.records import format_1, layout
+from caql_ros.records.moves import cut_into_steps
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
+
+Kind = TypeVar("Kind", bound=ev.Event)
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """T steps and F moments of N robots. Times are seconds of the run's clock since the first step."""
+    """F moments of N robots, and what happened. Times are seconds of the run's clock since the run began."""
 
     folder: Path
     scenario: Scenario
     options: dict[str, Any]
     versions: dict[str, str | None]
     summary: dict[str, Any] | None
-    """None if the monitor was killed, or still runs."""
-    steps: dict[str, np.ndarray]
-    """`step`, `lap`, `time`, `reward`, `explore`, `ends_lap` (T,); `moves`, `plays`, `cut`, `stops` (T, N);
-    `before`, `after` (T, N, 3); `goals` (T, N, 2)."""
+    """None if the run was killed, or still goes on."""
+    events: list[ev.Event]
+    """Oldest first."""
     times: np.ndarray
     """(F,)."""
     poses: np.ndarray
     """(F, N, 3): x, y and heading; NaN where unknown."""
+    steps: dict[str, np.ndarray] | None = None
+    """Only a record of format 1 has steps. `format_1.step_columns` lists the keys."""
+
+    @cached_property
+    def seconds(self) -> float:
+        """How long the run lasted."""
+        return float(max([0.0, *self.times[-1:], *(event.time for event in self.events[-1:])]))
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        """The events of one kind."""
+        return [event for event in self.events if type(event) is kind]
+
+    def moments_at(self, times: np.ndarray) -> np.ndarray:
+        """For each of these times, the index of the latest poses."""
+        return (np.searchsorted(self.times, times + 1e-6) - 1).clip(0)
 
     @property
     def policy_file(self) -> Path | None:
@@ -46,70 +71,92 @@ class Record:
         own = {name: self.folder / layout.OWN_POLICY.format(name) for name in self.scenario.names}
         return {name: file for name, path in own.items() if (file := path if path.exists() else self.policy_file)}
 
-    def require_steps(self) -> None:
-        """Raise an `InputError` if there is nothing to show or to learn from."""
-        if not (len(self.steps["step"]) and len(self.times)):
-            raise InputError(f"{self.folder}: holds no finished step. The run ended before its first.")
+    def memory(self, name: str) -> dict[str, np.ndarray]:
+        """What a robot had learned at the end, as `Pilot.restore` takes it. Empty if the record lacks it."""
+        self.scenario.index(name)
+        path = self.folder / layout.MEMORY.format(name)
+        if not path.exists():
+            return {}
+        with _reading(path), path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
+            return dict(archive)
+
+    def require_poses(self) -> None:
+        """Raise an `InputError` if there is nothing to show."""
+        if not len(self.times):
+            raise InputError(f"{self.folder}: holds no poses. The run ended before it began.")
 
     def experience(self, scenario: Scenario | None = None) -> Steps:
         """The steps to learn from. They are checked against the `scenario` to be trained, whose goals may differ."""
         if scenario is not None and (difference := self.scenario.difference(scenario)):
             raise InputError(f"{self.folder}: was recorded with {difference} than {scenario.name} has.")
-        self.require_steps()
-        steps = self.steps
-        return Steps(steps["before"][..., :2], steps["moves"], steps["after"][..., :2], steps["cut"], steps["plays"])
+        self.require_poses()
+        if self.steps is None:
+            steps = cut_into_steps(self.scenario, self.times, self.poses[..., :2], self.of(ev.GuardStop))
+        else:
+            steps = format_1.experience(self.steps)
+        if not len(steps.moves):
+            raise InputError(f"{self.folder}: holds no finished step with every robot's pose, so it teaches nothing.")
+        return steps
 
 
 def load_record(folder: str | Path) -> Record:
-    """Read what `caql run --record FOLDER` wrote."""
+    """Read what `--record FOLDER` wrote, in this version or an earlier one."""
     folder = Path(folder)
     if not (folder / layout.RUN).is_file():
-        raise InputError(f"{folder}: not a record, as it has no {layout.RUN}. Give a folder that `run --record` wrote.")
-    reading = layout.RUN
-    try:
-        run = json.loads((folder / reading).read_bytes())
-        if run["format"] != layout.FORMAT:
-            raise InputError(f"{folder}: has record format {run['format']}, and this version reads {layout.FORMAT}.")
+        raise InputError(f"{folder}: not a record, as it has no {layout.RUN}. Give a folder that `--record` wrote.")
+    with _reading(folder / layout.RUN) as path:
+        run = json.loads(path.read_bytes())
+        if run["format"] not in range(1, layout.FORMAT + 1):
+            raise InputError(f"{folder}: has record format {run['format']}, of a later caql_ros. Upgrade caql_ros.")
         scenario = Scenario.from_dict(run["scenario"])
         about = run["options"], run["versions"], run["summary"]
-        robots = len(scenario.robots)
-        reading = layout.STEPS
-        steps = _columns([json.loads(line) for line in _whole_lines(folder / reading)], robots)
-        if not all(np.isfinite(steps[key]).all() for key in ("before", "after", "time")):
-            raise ValueError("a position or time is not a number")
-        if not np.isin([steps["moves"], steps["plays"]], range(scenario.n_moves)).all():
-            raise ValueError("a move is unknown")
-        reading = layout.POSES
-        header, *rows = csv.reader(_whole_lines(folder / reading))
-        if header != layout.pose_columns(scenario.names):
-            raise ValueError("its columns are not the robots' own, in order")
-        table = np.array(rows, float).reshape(len(rows), 1 + 3 * robots)
+    steps = None
+    with _reading(folder / (layout.STEPS if run["format"] == 1 else layout.EVENTS)) as path:
+        rows = map(json.loads, _whole_lines(path))
+        if run["format"] == 1:
+            steps = format_1.step_columns(list(rows), scenario)
+            events = list(format_1.events(steps, scenario))
+        else:
+            events = [_event(row, scenario) for row in rows]
+    with _reading(folder / layout.POSES) as path:
+        times, poses = _poses(_whole_lines(path), scenario)
+    return Record(folder, scenario, *about, sorted(events, key=lambda event: event.time), times, poses, steps)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    try:
+        yield path
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder / reading}: is damaged ({error}). Use the file as the run wrote it.") from error
-    return Record(folder, scenario, *about, steps, table[:, 0], table[:, 1:].reshape(-1, robots, 3))
+    except (OSError, EOFError, ValueError, LookupError, TypeError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path}: is damaged ({error}). Use the file as the run wrote it.") from error
 
 
-def _whole_lines(path: Path) -> list[str]:
+def _whole_lines(path: Path) -> Iterator[str]:
     """A killed run may leave half a last line. Without its line end, only a closing brace shows that it is whole."""
-    *lines, last = path.read_text(encoding="utf-8-sig").split("\n")
-    return [line for line in [*lines, last * last.endswith("}")] if line.strip()]
+    with path.open(encoding="utf-8-sig") as stream:
+        yield from (line for line in stream if line.strip() and line.endswith(("\n", "}")))
 
 
-def _columns(rows: list[dict[str, Any]], robots: int) -> dict[str, np.ndarray]:
-    kinds: list[tuple[tuple[str, ...], type, tuple[int, ...]]] = [
-        (("step", "lap"), int, ()),
-        (("time", "reward"), float, ()),
-        (("explore", "ends_lap"), bool, ()),
-        (("moves", "plays"), int, (robots,)),
-        (("cut",), bool, (robots,)),
-        (("stops",), str, (robots,)),
-        (("before", "after"), float, (robots, 3)),
-        (("goals",), float, (robots, 2)),
-    ]
-    return {
-        key: np.array([row[key] for row in rows], kind).reshape(len(rows), *shape)
-        for keys, kind, shape in kinds
-        for key in keys
-    }
+def _event(row: dict[str, Any], scenario: Scenario) -> ev.Event:
+    event = ev.KINDS[row["event"]](**{key: value for key, value in row.items() if key != "event"})
+    if not math.isfinite(event.time):
+        raise ValueError("a time is not a number")
+    may_be_nobody = isinstance(event, ev.Hold | ev.JobChange)  # A refused job may even name an unknown robot.
+    if "robot" in row and row["robot"] not in scenario.names and not may_be_nobody:
+        raise ValueError(f"there is no robot {row['robot']}")
+    return event
+
+
+def _poses(lines: Iterator[str], scenario: Scenario) -> tuple[np.ndarray, np.ndarray]:
+    columns = layout.pose_columns(scenario.names)
+    if next(csv.reader([next(lines, "")])) != columns:
+        raise ValueError("its columns are not the robots' own, in order")
+    first = next(lines, None)
+    table = (
+        np.loadtxt(itertools.chain([first], lines), delimiter=",", ndmin=2) if first else np.empty((0, len(columns)))
+    )
+    if not (np.diff(table[:, 0], prepend=0) >= 0).all():
+        raise ValueError("its times are not in order")
+    return table[:, 0], table[:, 1:].reshape(len(table), len(scenario.robots), 3)

@@ -1,69 +1,115 @@
-"""A record as tables, by step and by lap."""
+"""A record as tables: by lap, by job, by robot and by event."""
 
 from __future__ import annotations
 
 import csv
 import io
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from caql_ros.files import atomic_write
+from caql_ros.records import events as ev
+from caql_ros.records import format_1, timeline
 from caql_ros.records.record import Record
-from caql_ros.world.floor import MOVE_NAMES
 
 Table = dict[str, list[Any]]
 """Columns by name."""
 
-
-def by_step(record: Record) -> Table:
-    """One row a step: the team's columns, then each robot's."""
-    steps, move_names = record.steps, np.array(MOVE_NAMES)
-    columns = {key: steps[key] for key in ("step", "lap", "time", "reward")}
-    columns["explore"] = steps["explore"].astype(int)
-    columns["guard_stops"] = (steps["stops"] != "").sum(1)
-    for k, name in enumerate(record.scenario.names):
-        for key, label in (("before", "from"), ("after", "to"), ("goals", "goal")):
-            columns |= {f"{name}_{label}_x": steps[key][:, k, 0], f"{name}_{label}_y": steps[key][:, k, 1]}
-        columns[f"{name}_move"] = move_names[steps["moves"][:, k]]
-        columns[f"{name}_play"] = move_names[steps["plays"][:, k]]
-        columns[f"{name}_cut"] = steps["cut"][:, k].astype(int)
-        columns[f"{name}_stop"] = steps["stops"][:, k]
-    return _plain(columns)
+_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")  # A spreadsheet runs a cell that begins with one of these.
 
 
 def by_lap(record: Record) -> Table:
     """One row a lap. The last may be unfinished."""
-    steps = record.steps
-    laps, lap = np.unique(steps["lap"], return_inverse=True)
-
-    def total(values: np.ndarray) -> np.ndarray:
-        return np.bincount(lap, values, len(laps))
-
-    driven = np.linalg.norm((steps["after"] - steps["before"])[..., :2], axis=-1)
+    if record.steps is not None:
+        return _plain(format_1.lap_table(record.steps, record.scenario))
+    edges, finished = timeline.lap_edges(record), len(record.of(ev.Lap))
+    laps = np.arange(1, len(edges))
+    stops = np.searchsorted([stop.time for stop in record.of(ev.GuardStop)], edges[1:], side="right")
+    metres = np.diff(timeline.metres_driven(record, edges), axis=0)
     columns = {
         "lap": laps,
-        "finished": total(steps["ends_lap"]).astype(int),
-        "steps": np.bincount(lap),
-        "seconds": total(np.diff(steps["time"], prepend=0.0)),
-        "reward": total(steps["reward"]),
-        "guard_stops": total((steps["stops"] != "").sum(1)).astype(int),
-        **{f"{name}_metres": total(driven[:, k]) for k, name in enumerate(record.scenario.names)},
+        "finished": (laps <= finished).astype(int),
+        "seconds": np.diff(edges),
+        "guard_stops": np.diff(stops, prepend=0),
+        **{f"{name}_metres": metres[:, k] for k, name in enumerate(record.scenario.names)},
     }
     return _plain(columns)
 
 
+def by_job(record: Record) -> Table:
+    """One row a job. `waited` is the seconds until a robot began it, and `took` those from then until its end."""
+    jobs: dict[str, dict[str, Any]] = {}
+    for change in record.of(ev.JobChange):
+        job = jobs.setdefault(change.job, {"job": change.job, "sent": change.time, "places": ""})
+        job.update(state=change.state, robot=change.robot, reason=change.reason, text=change.text)
+        job["places"] = " > ".join(change.places) or job["places"]
+        if change.state == ev.QUEUED:  # Perhaps again, where its robot has dropped out.
+            job["waited"] = None
+        elif change.under_way and job.get("waited") is None:
+            job["waited"] = round(change.time - job["sent"], 3)
+        elif not change.under_way:
+            job["ended"] = change.time
+            if job.get("waited") is not None:
+                job["took"] = round(change.time - job["sent"] - job["waited"], 3)
+    keys = ("job", "places", "robot", "state", "sent", "waited", "took", "ended", "reason", "text")
+    return _columns(jobs.values(), keys)
+
+
+def by_robot(record: Record) -> Table:
+    """One row a robot: what it achieved, and the seconds that it spent in each activity."""
+    names = record.scenario.names
+    counted: dict[str, Sequence[Any]] = {
+        "jobs_done": [change for change in record.of(ev.JobChange) if change.state == "done"],
+        "goals": record.of(ev.Arrival),
+        "guard_stops": record.of(ev.GuardStop),
+    }
+    columns = {"robot": np.array(names), "metres": timeline.metres_driven(record, [record.seconds])[0]}
+    for key, events in counted.items():
+        counts = Counter(event.robot for event in events)
+        columns[key] = np.array([counts[name] for name in names])
+    spells = timeline.spells(record)
+    seconds = {activity: np.zeros(len(names)) for activity in sorted({spell.activity for spell in spells})}
+    for spell in spells:
+        seconds[spell.activity][spell.robot] += spell.end - spell.begin
+    return _plain(columns | {f"{activity}_seconds": total for activity, total in seconds.items()})
+
+
+def by_event(record: Record) -> Table:
+    """One row an event, but for the props. What its kind has beyond a time and a robot is in `details`, as JSON."""
+    rows = []
+    for event in record.events:
+        if not isinstance(event, ev.Props):
+            details = {key: value for key, value in vars(event).items() if key not in ("time", "robot")}
+            rows.append(vars(event) | {"event": ev.NAMES[type(event)], "details": json.dumps(details)})
+    return _columns(rows, ("time", "event", "robot", "details"))
+
+
 def export_csv(record: Record, folder: str | Path) -> list[Path]:
-    """Write steps.csv and laps.csv into `folder`, and return their paths."""
-    tables = {Path(folder, "steps.csv"): by_step(record), Path(folder, "laps.csv"): by_lap(record)}
-    for path, table in tables.items():
+    """Write each table into `folder`, and return the paths. A record of format 1 has steps.csv too."""
+    tables = {} if record.steps is None else {"steps": _plain(format_1.step_table(record.steps, record.scenario))}
+    tables |= {"laps": by_lap(record), "jobs": by_job(record), "robots": by_robot(record), "events": by_event(record)}
+    paths = [Path(folder, f"{name}.csv") for name in tables]
+    for path, table in zip(paths, tables.values(), strict=True):
         text = io.StringIO()
-        csv.writer(text).writerows([table, *zip(*table.values(), strict=True)])
+        csv.writer(text).writerows([table, *(map(_as_text, row) for row in zip(*table.values(), strict=True))])
         with atomic_write(path) as stream:
             stream.write(text.getvalue().encode())
-    return list(tables)
+    return paths
 
 
-def _plain(columns: dict[str, np.ndarray]) -> Table:
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_SIGNS) else cell
+
+
+def _columns(rows: Iterable[Mapping[str, Any]], keys: Sequence[str]) -> Table:
+    rows = list(rows)
+    return {key: [row.get(key) for row in rows] for key in keys}
+
+
+def _plain(columns: Mapping[str, np.ndarray]) -> Table:
     return {key: (values.round(4) if values.dtype == float else values).tolist() for key, values in columns.items()}

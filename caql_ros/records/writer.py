@@ -43,7 +43,7 @@ class RecordWriter:
         self._folder, self._robots = folder, len(scenario.robots)
         libraries = {name: next((d.version for d in metadata.distributions(name=name)), None) for name in _LIBRARIES}
         self._run = {
-            "format": layout.FORMAT,
+            "format": 1,
             "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "options": options,
             "versions": {

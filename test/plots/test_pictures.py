@@ -3,17 +3,22 @@ import io
 
 import numpy as np
 import pytest
-import short_run
+import short_day
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
 from PIL import Image, ImageSequence
 
-from caql_ros import InputError, evaluate, load_scenario, palette, train
+from caql_ros import InputError, evaluate, load_scenario, palette, parse_scenario, train
 from caql_ros.plots.animation import animate, gif
 from caql_ros.plots.curve import budgets, learning_curve
-from caql_ros.plots.floor import draw_scenario, scenario_figure
+from caql_ros.plots.day import day_figure
 from caql_ros.plots.footage import evaluation_footage, run_footage
+from caql_ros.plots.losses import loss_figure
+from caql_ros.plots.scenario import draw_scenario, scenario_figure
 from caql_ros.plots.stops import evaluation_stops_figure, run_stops_figure
 from caql_ros.plots.values import value_map
+from caql_ros.plots.words import look
+from caql_ros.records.losses import losses
 from caql_ros.records.record import load_record
 from caql_ros.world.floor import E, Floor, N
 
@@ -25,9 +30,9 @@ def team():
     return train(CORRIDOR, 2000)
 
 
-@pytest.fixture
-def record(tmp_path):
-    return load_record(short_run.write(tmp_path / "run"))
+@pytest.fixture(scope="module")
+def record(tmp_path_factory):
+    return load_record(short_day.write(tmp_path_factory.mktemp("run")))
 
 
 def colour_at(figure, place):
@@ -37,9 +42,9 @@ def colour_at(figure, place):
     return np.asarray(canvas.buffer_rgba())[-1 - y, x, :3] / 255
 
 
-def where(image, colour):
+def where(image, colour, within=0.08):
     """The columns of the pixels that have this colour."""
-    return np.nonzero(np.abs(np.asarray(image.convert("RGB")) / 255 - colour).max(-1) < 0.08)[1]
+    return np.nonzero(np.abs(np.asarray(image.convert("RGB")) / 255 - colour).max(-1) < within)[1]
 
 
 def test_walls_and_robots_are_drawn_in_the_map_frame():
@@ -65,18 +70,56 @@ def test_in_an_episodes_animation_the_robots_swap_ends(team):
     assert last[0] > last[1]
 
 
-def test_a_runs_animation_shows_a_stop_from_its_step_on(record, tmp_path):
-    animate(run_footage(record), tmp_path / "run.gif")
-    shown = [len(where(frame, palette.ALARM)) > 0 for frame in ImageSequence.Iterator(Image.open(tmp_path / "run.gif"))]
-    assert (shown[0], shown[-1]) == (False, True)
+def test_a_runs_animation_shows_a_box_and_a_keep_out_area_while_they_last(record, tmp_path):
+    animate(run_footage(record, frames=61), tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as animation:
+        assert (animation.n_frames, animation.info["loop"]) == (61, 0)
+        frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(animation)]
+    keep_out = 0.85 + 0.15 * np.array(palette.ALARM)
+    assert [len(where(frames[second], palette.PROP)) > 700 for second in (5, 35, 55)] == [False, True, True]
+    assert [len(where(frames[second], keep_out, 0.02)) > 2000 for second in (5, 35, 55)] == [False, True, False]
 
 
-def test_one_lap_can_be_picked(record):
-    footage = run_footage(record, lap=2)
-    assert footage.positions[[0, -1], 0].tolist() == [[4.4, 4.5], [4.2, 4.5]]
-    assert (footage.goals == CORRIDOR.starts).all()
+def test_footage_marks_delays_and_can_be_cut(record):
+    footage = run_footage(record, skip=5, seconds=20)
+    assert footage.positions[[0, -1], 0].tolist() == [[2, 1], [4, 1]]
+    assert footage.delayed[:, 0].mean() == pytest.approx(0.5, abs=0.05)
+    assert footage.captions[-1] == "0:25, 0 jobs done"
+    assert (run_footage(record, lap=1).goals[:, 0] == [5, 1]).all()
+    assert run_footage(record, frames=10).captions[-1].startswith("0:19")
     with pytest.raises(InputError, match="no lap 3"):
         run_footage(record, lap=3)
+
+
+def test_a_scenarios_picture_has_its_places_lanes_and_zones():
+    figure = scenario_figure(short_day.FLAT)
+    assert {"dock", "kitchen", "0.1 m/s"} <= {text.get_text() for text in figure.axes[0].texts}
+    legend = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert legend == ["ann", "bob", "start", "home", "one-way lane", "slow zone", "place"]
+    lane, zone = colour_at(figure, (1.05, 2.05)), colour_at(figure, (4.6, 3.1))
+    assert lane[2] > lane[0] + 0.05
+    assert zone[0] > zone[2] + 0.1
+
+
+def test_the_labels_of_places_that_lie_close_do_not_cover_each_other():
+    places = {f"shelf_{k}": [40 + k % 2, 10 + k // 2] for k in range(4)}
+    robot = {"name": "a", "model": "burger", "start": [1, 1]}
+    figure = scenario_figure(parse_scenario({"world": {"size": [80, 20]}, "places": places, "robots": [robot]}))
+    boxes = [text.get_window_extent(FigureCanvasAgg(figure).get_renderer()) for text in figure.axes[0].texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 4
+
+
+def test_the_largest_disc_is_where_most_time_was_lost(record):
+    figure = loss_figure(record.scenario, losses(record, 0.6))
+    red, green, blue = colour_at(figure, (3, 1))
+    assert red > green > blue + 0.3
+    assert "waiting for a teammate" in [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+def test_the_day_has_a_row_for_each_robot(record):
+    figure = day_figure(record)
+    seen = [to_hex(colour_at(figure, moment)) for moment in ((5, 0), (15, 0), (27, 1), (50, 1))]
+    assert seen == [look(activity).colour for activity in ("driving", "waiting", "blocked", "dropped")]
 
 
 def test_the_value_map_leads_to_the_goal_and_round_the_teammate(team):
@@ -95,7 +138,7 @@ def test_the_value_map_leads_to_the_goal_and_round_the_teammate(team):
 
 
 def test_the_stop_maps_mark_every_stop(record):
-    assert run_stops_figure(record).axes[0].lines[0].get_xydata().tolist() == [[0.65, 4.5]]
+    assert run_stops_figure(record).axes[0].lines[0].get_xydata().tolist() == [[3, 1]]
     clumsy = evaluate(train(load_scenario("room"), 0), 30, "uncoordinated", trace=True)
     cuts = np.zeros_like(clumsy.cuts)
     cuts[3, 7, 1] = True

@@ -9,9 +9,9 @@ import subprocess
 import sys
 
 import pytest
-import short_run
+import short_day
 
-from caql_ros import save_team, train
+from caql_ros import load_scenario, save_team, train
 
 pytestmark = pytest.mark.desktop
 
@@ -30,7 +30,7 @@ NAME = "<b>lab & $x$"
 @pytest.fixture(scope="module")
 def policy(tmp_path_factory):
     path = tmp_path_factory.mktemp("policy") / "lab.npz"
-    save_team(train(dataclasses.replace(short_run.CORRIDOR, name=NAME), 100), path)
+    save_team(train(dataclasses.replace(load_scenario("corridor"), name=NAME), 100), path)
     return path
 
 
@@ -55,8 +55,12 @@ def test_a_policys_page(policy, tmp_path):
     assert "success_rate" in seen["text"]
 
 
-def test_a_runs_page(policy, tmp_path):
-    seen = report(short_run.write(tmp_path / "run", policy=policy), tmp_path)
-    assert list(seen["widths"]) == ["run.gif", "stops.png", "values_robot1.png", "values_robot2.png"]
-    assert "1 lap, 0 contacts, 1 guard stop" in seen["text"]
-    assert "seed\t7" in seen["text"]
+def test_a_runs_page(tmp_path):
+    seen = report(short_day.write(tmp_path / "run"), tmp_path)
+    assert list(seen["widths"]) == ["progress.png", "waits.png", "lost.png", "day.png", "run.gif", "stops.png"]
+    text = " ".join(seen["text"].split())
+    assert "How did it go? 120.0 jobs an hour 2 of 3 jobs done 12 s median wait for a robot" in text
+    assert "waiting for a teammate 10 s 8.3% (3.0, 1.0)" in text
+    assert "0:07 – job far refused: no way leads to <the roof>" in text
+    assert "0:39 bob battery low: 12%" in text
+    assert "seed 7" in text

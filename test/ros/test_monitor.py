@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 import short_run
-from live_run import CAQL, LiveRun
+from live_run import LiveRun
 from nav_msgs.msg import Odometry
 from visualization_msgs.msg import MarkerArray
 
@@ -67,12 +67,3 @@ def test_contacts_come_from_true_poses_whatever_the_hub_says(tmp_path):
     record = load_record(settings.record)
     assert (record.summary, record.options["seed"]) == (summary, 5)
     assert record.poses[:, 0, :2].tolist() == [list(place) for place in truth]
-
-
-def test_a_record_is_replayed_as_markers(tmp_path):
-    folder = short_run.write(tmp_path / "run")
-    with watching([*CAQL, "replay", str(folder), "--speed", "4"], tmp_path) as (run, shown):
-        run.wait(lambda: run.process.poll() is not None)
-        assert run.process.returncode == 0, run.log
-    assert [shown["robots", k].pose.position.x for k in (0, 1)] == [4.2, 0.65]
-    assert [point.x for point in shown["guard_stops", 0].points] == [0.65]

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from caql_ros import InputError, parse_scenario, starter_scenario
-from caql_ros.plots.floor import scenario_figure
+from caql_ros.plots.scenario import scenario_figure
 from caql_ros.world.maps import read_map
 
 

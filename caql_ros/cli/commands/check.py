@@ -25,7 +25,7 @@ def command(scenario: str, out: Path | None, as_json: bool) -> None:
         line += ", {width_to_pass:.3f} m to pass a teammate." if motion["width_to_pass"] else "."
         lines.append(line.format(name, **motion))
     if out:
-        from caql_ros.plots.floor import draw_scenario
+        from caql_ros.plots.scenario import draw_scenario
 
         draw_scenario(loaded, out)
         lines.append(f"Drew {out}.")
