@@ -1,0 +1,107 @@
+"""The values of a robot that is alone: V, its seconds to go from each quantized state, and Q of each next move.
+
+    Q(m, m′) = turn(m, m′) + cost(m′) + V(m′)        V(m) = min Q(m, ·)
+
+V is solved by Dijkstra's algorithm, for one goal at a time and only when it is asked for.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import OrderedDict
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from caql_ros.values.travel import Travel
+
+ON_THE_SPOT = 0.05
+"""Metres within which a robot is at a point, and has no direction to it."""
+_STATES_KEPT = 600_000  # Over all goals. At 8 bytes each, that is 20 goals on a floor of 1,500 m².
+_GOALS_KEPT = (12, 64)  # At least a group's, however large the floor, and at most this many however small.
+
+
+class Costs:
+    """What one robot believes that the moves of one kind of robot take and cost, and the values that follow."""
+
+    def __init__(self, travel: Travel, seconds: np.ndarray | None = None, waits: np.ndarray | float = 0.0) -> None:
+        """`seconds` is the time that each move takes, and `waits` the expected wait that it adds."""
+        self.travel = travel
+        seconds = travel.seconds if seconds is None else seconds
+        self.array = seconds + waits
+        # A memoryview reads one element several times faster than an array does, and copies nothing.
+        self.seconds, self.cost = seconds.data, self.array.data
+        self._solved: OrderedDict[complex | None, Values] = OrderedDict()
+        self._kept = int(np.clip(_STATES_KEPT // max(len(seconds), 1), *_GOALS_KEPT))
+
+    def knows(self, goal: complex | None) -> bool:
+        """Whether `values` would answer without solving."""
+        return goal in self._solved
+
+    def values(self, goal: complex | None) -> Values:
+        """The values for a goal; None is the goal of an idle robot, for which any place will do."""
+        if goal in self._solved:
+            self._solved.move_to_end(goal)
+        else:
+            self._solved[goal] = Values(self, goal)
+            if len(self._solved) > self._kept:
+                self._solved.popitem(last=False)
+        return self._solved[goal]
+
+
+class Values:
+    """V for one goal. A goal need not be a place: the robot leaves the lanes for it at one of the places round it."""
+
+    def __init__(self, costs: Costs, goal: complex | None) -> None:
+        self.travel, self.goal = costs.travel, goal
+        self.seconds, self.cost = costs.seconds, costs.cost
+        lanes = self.travel.lanes
+        self.exits = set() if goal is None else set(lanes.places_by(goal))
+        self.array = np.zeros(len(costs.array)) if goal is None else self._solve(costs.array)
+        self.to_go = self.array.data
+        """V of each move: the seconds from its end to the goal."""
+        self._last_leg = 0.0 if goal is None else max((abs(lanes.point[p] - goal) for p in self.exits), default=0.0)
+
+    def finish(self, point: complex, heading: float) -> float:
+        """The seconds of driving straight from a pose to the goal."""
+        if self.goal is None or abs(self.goal - point) < ON_THE_SPOT:
+            return 0.0
+        leg = self.goal - point
+        return abs(leg) / self.travel.speed + self.travel.turn_seconds(cmath.phase(leg) - heading)
+
+    def in_last_leg(self, point: complex) -> bool:
+        """Whether a robot at `point` can drive straight to the goal."""
+        if self.goal is None:
+            return True
+        lanes = self.travel.lanes
+        near = abs(self.goal - point) <= max(self._last_leg + ON_THE_SPOT, lanes.width)
+        return near and lanes.within_sight(point, self.goal)
+
+    def best_onward(self, move: int) -> tuple[int, float] | None:
+        """The next move with the least Q, and the seconds of the turn into it; None where the last leg is best."""
+        lanes, to_go, cost = self.travel.lanes, self.to_go, self.cost
+        place = lanes.head[move]
+        best, least = None, self.finish(lanes.point[place], lanes.bearing[move]) if place in self.exits else math.inf
+        for option in self.travel.onward(move):
+            q = option[1] + cost[option[0]] + to_go[option[0]]
+            if q < least - 1e-6:
+                best, least = option, q
+        return best
+
+    def _solve(self, cost: np.ndarray) -> np.ndarray:
+        lanes, turns, count = self.travel.lanes, self.travel.turns, len(cost)
+        last = [leaving ^ 1 for place in sorted(self.exits) for leaving in lanes.leaving[place]]
+        # SciPy takes a weight of zero for no edge.
+        finishes = [self.finish(lanes.point[lanes.head[move]], lanes.bearing[move]) + 1e-9 for move in last]
+        # The search runs backwards from one more state, the goal, whose row is appended.
+        backwards = sparse.csr_matrix(
+            (
+                np.concatenate([turns.data + cost[self.travel.turned_into], finishes]),
+                np.concatenate([turns.indices, np.array(last, turns.indices.dtype)]),
+                np.append(turns.indptr, np.array(turns.nnz + len(last), turns.indptr.dtype)),
+            ),
+            (count + 1, count + 1),
+        )
+        return dijkstra(backwards, indices=count)[:count]
