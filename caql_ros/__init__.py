@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "allow_code": "learning.plugins",
+    "Pilot": "pilot.pilot",
     "load_scenario": "world.scenario_file",
     "starter_scenario": "world.starter",
     "parse_scenario": "world.scenario_file",

@@ -2,7 +2,7 @@
 
 import math
 
-from caql_ros.control.unicycle import wrap
+from caql_ros.motion.unicycle import wrap
 
 
 class Steady:

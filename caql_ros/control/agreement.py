@@ -2,7 +2,7 @@
 
 import math
 
-from caql_ros.control.messages import Pose
+from caql_ros.motion.unicycle import Pose
 
 MEMORY = (0.3, 3.0, 1.5)  # Motion is compared with the commands over these metres or radians, or seconds at rest.
 SLIP = 0.65  # The share of the commanded motion by which the real one may differ,

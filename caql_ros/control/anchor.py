@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.control.frames import compose, describe, frame_that_puts
-from caql_ros.control.messages import NOT_YET, Pose
+from caql_ros.control.messages import NOT_YET
 from caql_ros.control.pose_sources import STANDING, Odometry
-from caql_ros.control.unicycle import relative
 from caql_ros.files import atomic_write
+from caql_ros.motion.unicycle import Pose, relative
 
 AGREEING = 3  # Scans in a row that must fit the same one place.
 # An echo off the walls may be a person, so a scan seldom rules a place out. But a place that puts this share of the

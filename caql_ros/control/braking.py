@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from caql_ros.control.messages import Pose
+from caql_ros.motion.unicycle import Pose
 from caql_ros.world.clearance import swept_gap
 from caql_ros.world.models import RobotModel
 from caql_ros.world.scenario import Scenario

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caql_ros.control.messages import STOP, TICK, Command, Pose, Status
-from caql_ros.control.unicycle import accelerate, clamp, relative, wrap
+from caql_ros.control.messages import Status
+from caql_ros.motion.unicycle import STOP, TICK, Command, Pose, accelerate, clamp, relative, wrap
 from caql_ros.world.floor import Floor
 from caql_ros.world.models import RobotModel
 from caql_ros.world.scenario import Robot

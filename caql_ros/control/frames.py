@@ -2,8 +2,7 @@
 
 import math
 
-from caql_ros.control.messages import Pose
-from caql_ros.control.unicycle import relative, wrap
+from caql_ros.motion.unicycle import Pose, relative, wrap
 
 ORIGIN: Pose = (0.0, 0.0, 0.0)
 

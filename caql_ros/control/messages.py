@@ -9,12 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-TICK = 0.05  # Seconds of the run's clock between two commands to a base.
+from caql_ros.motion.unicycle import STOP, Command, Pose
 
-Pose = Sequence[float]  # x, y, heading, in the map's frame
 Point = Sequence[float]
-Command = tuple[float, float]  # m/s forward, rad/s to the left
-STOP: Command = (0.0, 0.0)
 
 WAITING = "waiting"  # Disarmed.
 DRIVING = "driving"

@@ -7,10 +7,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from caql_ros.control.frames import ORIGIN, compose, frame_that_puts
-from caql_ros.control.messages import Pose
 from caql_ros.control.reckoning import Reckoning
 from caql_ros.control.tracker import Tracker
-from caql_ros.control.unicycle import relative, wrap
+from caql_ros.motion.unicycle import Pose, relative, wrap
 
 STALE = 0.25  # Seconds without a reading.
 MAX_TILT = math.radians(25)

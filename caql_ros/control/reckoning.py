@@ -8,8 +8,7 @@ from bisect import bisect_right
 import numpy as np
 
 from caql_ros.control.frames import ORIGIN
-from caql_ros.control.messages import STOP, TICK, Command, Pose
-from caql_ros.control.unicycle import advance, clamp
+from caql_ros.motion.unicycle import STOP, TICK, Command, Pose, advance, clamp
 
 DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
 LAPSE = 0.3  # Seconds after which the standby ends the command of a guard that has stalled.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-from caql_ros.control.messages import Pose, Status, Step
+from caql_ros.control.messages import Status, Step
+from caql_ros.motion.unicycle import Pose
 from caql_ros.world.scenario import Scenario
 
 

@@ -6,9 +6,8 @@ import math
 
 from caql_ros.control.agreement import Agreement
 from caql_ros.control.frames import ORIGIN, compose
-from caql_ros.control.messages import Pose
 from caql_ros.control.reckoning import Reckoning
-from caql_ros.control.unicycle import relative, wrap
+from caql_ros.motion.unicycle import Pose, relative, wrap
 
 WARM_UP = 8  # Readings, before the noise is known.
 JUMP = (0.2, 1.2)  # Metres and radians between a reading and its prediction.

@@ -6,8 +6,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from caql_ros.control.messages import Pose
 from caql_ros.errors import InputError
+from caql_ros.motion.unicycle import Pose
 from caql_ros.world.scenario import Robot, Scenario
 
 TURTLEBOT3 = ("burger", "waffle_pi")

@@ -9,11 +9,11 @@ import jinja2
 import numpy as np
 
 from caql_ros import palette
-from caql_ros.control.messages import TICK
 from caql_ros.errors import InputError
 from caql_ros.gazebo.chassis import Chassis
 from caql_ros.gazebo.throttle import STEPS_A_TICK
 from caql_ros.gazebo.topics import gazebo_topic, world_name
+from caql_ros.motion.unicycle import TICK
 from caql_ros.world.scenario import Scenario
 
 CAMERA_PITCH = 1.2

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from caql_ros.control.messages import TICK
+from caql_ros.motion.unicycle import TICK
 
 # Sets Gazebo's pause, and gives a paused one this many more physics steps. Returns whether Gazebo answered.
 Control = Callable[[bool, int], bool]

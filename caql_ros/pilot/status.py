@@ -1,4 +1,4 @@
-"""What a Pilot is doing, for the dispatcher and for people."""
+"""What a Pilot is doing, for people and for records. No teammate reads it."""
 
 from __future__ import annotations
 
@@ -7,22 +7,30 @@ from typing import NamedTuple
 
 
 class Activity(str, Enum):
-    """One word for what a robot is doing."""
+    """A code that a program can test."""
 
     IDLE = "idle"
     DRIVING = "driving"
-    WAITING = "waiting"  # For a teammate.
-    BLOCKED = "blocked"  # By something that is not on the map.
-    JAM = "jam"  # Clearing one.
+    WAITING = "waiting"
+    """For a teammate."""
+    BLOCKED = "blocked"
+    """By something that is not on the map."""
+    JAM = "jam"
+    """It is clearing one."""
     ARRIVED = "arrived"
-    HOLDING = "holding"  # It has no pose.
+    HOLDING = "holding"
+    """It lacks a pose, or a sound scan."""
     NO_WAY = "no_way"
+    """It has no way to its goal. It goes on looking for one."""
 
 
 class PilotStatus(NamedTuple):
-    """`text` says why, where there is a cause. `route` is the points ahead, for pictures only."""
+    """One moment of a Pilot."""
 
     activity: Activity
     text: str = ""
+    """The reason in words, where there is one."""
     move: str = "wait"
+    """A compass point, or "wait"."""
     route: tuple[tuple[float, float], ...] = ()
+    """The points ahead."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from caql_ros.control.messages import TICK, Pose
+from caql_ros.motion.unicycle import TICK, Pose
 
 BACKLOG = 2000
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from caql_ros.control.messages import Pose, Step
+from caql_ros.control.messages import Step
+from caql_ros.motion.unicycle import Pose
 from caql_ros.records.contacts import Contacts
 from caql_ros.records.writer import RecordWriter
 from caql_ros.world.rewards import judge

@@ -9,7 +9,8 @@ from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import String
 
 from caql_ros.control.controller import Move, plan_line
-from caql_ros.control.messages import DRIVING, ENDED, STOP, Command, Pose, Report, Status, Step
+from caql_ros.control.messages import DRIVING, ENDED, Report, Status, Step
+from caql_ros.motion.unicycle import STOP, Command, Pose
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings

@@ -11,8 +11,9 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from caql_ros.control.guard import Guard
-from caql_ros.control.messages import STOP, TICK, Command, Senses, Step
+from caql_ros.control.messages import Senses, Step
 from caql_ros.errors import RunError
+from caql_ros.motion.unicycle import STOP, TICK, Command
 from caql_ros.ros import protocol
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RunNode, run_node

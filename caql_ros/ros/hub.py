@@ -10,9 +10,10 @@ from geometry_msgs.msg import Pose, PoseArray, PoseStamped
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import DRIVING, FAILED, STOPPED, TICK, Report, Status
+from caql_ros.control.messages import DRIVING, FAILED, STOPPED, Report, Status
 from caql_ros.control.step_clock import StepClock
 from caql_ros.errors import InputError, RunError
+from caql_ros.motion.unicycle import TICK
 from caql_ros.ros import protocol
 from caql_ros.ros.diagnostics import Diagnostics
 from caql_ros.ros.node import RunNode, run_node

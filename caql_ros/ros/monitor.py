@@ -10,8 +10,9 @@ from functools import partial
 from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import Odometry
 
-from caql_ros.control.messages import ENDED, Pose, Step
+from caql_ros.control.messages import ENDED, Step
 from caql_ros.errors import RunError
+from caql_ros.motion.unicycle import Pose
 from caql_ros.records.frames import BACKLOG, Frames
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import RecordWriter

@@ -8,7 +8,7 @@ from functools import partial
 
 from geometry_msgs.msg import PoseArray, TwistStamped
 
-from caql_ros.control.messages import TICK
+from caql_ros.motion.unicycle import TICK
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RunNode
 

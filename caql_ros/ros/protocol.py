@@ -13,7 +13,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
-from caql_ros.control.messages import Pose
+from caql_ros.motion.unicycle import Pose
 
 VERSION = 1
 FRAME = "map"

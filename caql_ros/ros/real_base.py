@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import Command, Senses
+from caql_ros.control.messages import Senses
 from caql_ros.control.pulse import Pulse
+from caql_ros.motion.unicycle import Command
 from caql_ros.ros import protocol
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.health import ERROR, Finding, examine

@@ -8,8 +8,7 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
-from caql_ros.control.messages import STOP, TICK, Pose
-from caql_ros.control.unicycle import accelerate, advance
+from caql_ros.motion.unicycle import STOP, TICK, Pose, accelerate, advance
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.pacer import Pacer

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from caql_ros.control.messages import STOP, TICK
 from caql_ros.control.pulse import Pulse
+from caql_ros.motion.unicycle import STOP, TICK
 from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.settings import Settings

@@ -9,8 +9,8 @@ from typing import Protocol
 
 import numpy as np
 
-from caql_ros.control.messages import STOP, TICK, Command, Pose
 from caql_ros.errors import InputError, RunError
+from caql_ros.motion.unicycle import STOP, TICK, Command, Pose
 from caql_ros.records import events as ev
 from caql_ros.records.recorder import Recorder
 from caql_ros.simulation.views import DEFAULT_LINK, Link, Views

@@ -6,8 +6,7 @@ import math
 
 import numpy as np
 
-from caql_ros.control.messages import Command, Pose
-from caql_ros.control.unicycle import advance
+from caql_ros.motion.unicycle import Command, Pose, advance
 from caql_ros.world.rehearsal import OdometryModel
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caql_ros.control.messages import TICK
 from caql_ros.errors import InputError
+from caql_ros.motion.unicycle import TICK
 
 STALE = 0.3  # Seconds without news of a robot, after which its row is NaN, as on the shared pose topic.
 HEADING_NOISE = 2.0  # Radians for each metre of noise: 1 cm goes with 1.1°.

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from caql_ros.control.messages import STOP, Command, Pose
-from caql_ros.control.unicycle import accelerate, advance
 from caql_ros.errors import InputError
+from caql_ros.motion.unicycle import STOP, Command, Pose, accelerate, advance
 from caql_ros.simulation.lidar import Lidar
 from caql_ros.simulation.odometry import DriftingOdometry
 from caql_ros.simulation.props import Props

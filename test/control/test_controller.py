@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caql_ros.control.controller import Move, plan_line
-from caql_ros.control.messages import STOP, TICK, Status
-from caql_ros.control.unicycle import accelerate, advance, relative
+from caql_ros.control.messages import Status
+from caql_ros.motion.unicycle import STOP, TICK, accelerate, advance, relative
 from caql_ros.world.floor import WAIT, E, N, W
 
 SCENARIO = open_floor.load()

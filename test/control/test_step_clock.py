@@ -1,8 +1,9 @@
 import open_floor
 import pytest
 
-from caql_ros.control.messages import DONE, DRIVING, FAILED, HOLDING, TICK, WAITING, Report, Status
+from caql_ros.control.messages import DONE, DRIVING, FAILED, HOLDING, WAITING, Report, Status
 from caql_ros.control.step_clock import StepClock
+from caql_ros.motion.unicycle import TICK
 
 SCENARIO = open_floor.load(ros={"patience": 5})
 

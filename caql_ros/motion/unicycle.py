@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
-
-from caql_ros.control.messages import Command, Pose
 
 if TYPE_CHECKING:
     from caql_ros.world.models import RobotModel
+
+TICK = 0.05
+"""Seconds of the run's clock between two commands to a base."""
+Pose = Sequence[float]
+"""x, y and heading, in the map's frame."""
+Command = tuple[float, float]
+"""m/s forward, and rad/s to the left."""
+STOP: Command = (0.0, 0.0)
 
 
 def wrap(angle: float) -> float:

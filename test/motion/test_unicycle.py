@@ -3,7 +3,7 @@ import math
 import open_floor
 import pytest
 
-from caql_ros.control.unicycle import accelerate, advance, relative
+from caql_ros.motion.unicycle import accelerate, advance, relative
 
 
 def test_a_quarter_circle_is_exact_in_one_go():

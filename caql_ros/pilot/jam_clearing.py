@@ -1,0 +1,165 @@
+"""One robot's part in clearing a jam: noticing it, solving it, and keeping the order of passing.
+
+Nothing is agreed. Robots that are stuck stand still, and standing robots all see the same puzzle at the same moment.
+If one sees it otherwise, the order of passing soon stalls, they all stand again, and the next try starts afresh.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable, Generator
+
+import numpy as np
+
+from caql_ros.jams.passing_order import PassingOrder
+from caql_ros.jams.puzzle import Piece, Puzzle
+from caql_ros.jams.search import solve
+from caql_ros.learning.experience import Experience
+from caql_ros.pilot.watch import Watch
+from caql_ros.values.travel import travel_of
+from caql_ros.world.scenario import Scenario
+
+_STANDING = 1.5  # s without moving after which a robot counts as part of a jam.
+QUIET = 3.0
+"""Seconds for which all robots of a jam must have stood. The margin over `_STANDING` lets all see the same robots."""
+_LINK = 3.5  # m within which standing robots are part of the same jam.
+_MOST_ROBOTS = 14  # In one puzzle. Those further from its middle are obstacles until the next try.
+_SPOTS = (120, 400)  # The sizes of puzzle that are tried. The larger takes in 80 m of single lane.
+_SETTLING = 1.0  # s between noticing a jam and moving, in which the others notice it too.
+_STALLED = 6.0  # s without any robot getting further, after which an order of passing is given up.
+_RETRY = 20.0  # s after which a jam that had no solution is looked at again, though nothing has moved.
+
+
+class JamClearing:
+    """Call `notice` at each decision, and `tick` at every tick while `active`."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        index: int,
+        watch: Watch,
+        experience: Experience,
+        goal: Callable[[int], complex | None],
+    ) -> None:
+        self._scenario, self._index, self._watch, self._experience, self._goal = (
+            scenario,
+            index,
+            watch,
+            experience,
+            goal,
+        )
+        self.robots: list[int] = []
+        """Those of the present jam."""
+        self.no_way = ""
+        """Why the last jam has no solution, for as long as it stands."""
+        self._search: Generator[None, None, PassingOrder | None] | None = None
+        self._order: PassingOrder | None = None
+        self._progressed = self._began = self._ended = -math.inf
+
+    @property
+    def active(self) -> bool:
+        """Whether the robot is solving a jam or carrying out the solution."""
+        return self._search is not None or self._order is not None
+
+    def notice(self) -> None:
+        """Begin to clear a jam, if this robot stands in one."""
+        watch = self._watch
+        if self.no_way and max(watch.moved[self.robots]) > self._ended:
+            self.no_way = ""
+        if watch.stood(self._index) < QUIET or watch.now - self._ended < (_RETRY if self.no_way else QUIET):
+            return
+        robots = self._standing_together()
+        if len(robots) > 1 and min(watch.stood(k) for k in robots) >= QUIET:
+            self.robots, self._began = robots, watch.now
+            self._search = self._solve(robots)
+
+    def goals_changed(self, robots: list[int]) -> None:
+        """A puzzle that is not yet being carried out is void if one of its goals has changed."""
+        if set(robots) & set(self.robots):
+            self.no_way = ""
+            if self._watch.now - self._began < _SETTLING or self._search:
+                self._end()
+
+    def tick(self, now: float, points: np.ndarray) -> tuple[list[complex], float | None]:
+        """The route to follow now, and the heading to wait with at its end."""
+        if self._search:
+            try:
+                next(self._search)
+            except StopIteration as result:
+                self._search, self._order, self._progressed = None, result.value, now
+                if self._order is None:
+                    self._end()
+        order = self._order
+        if order is None:
+            return [], None
+        if order.watch(points):
+            self._progressed = now
+        piece = order.robots.index(self._index)
+        # A robot that has done its part and has somewhere to go is free. One that is home keeps out of the others' way.
+        goal = self._watch.goals[self._index]
+        route, then = order.route(piece)
+        leaves = order.through(piece) and goal is not None and abs(goal - route[-1]) > 0.1
+        if order.finished or order.astray or leaves or now - self._progressed > _STALLED:
+            self._end()
+        if now - self._began < _SETTLING:
+            return [], None
+        return route, None if then is None else cmath.phase(then - route[-1])
+
+    def _end(self) -> None:
+        self._search = self._order = None
+        self._ended = self._watch.now
+
+    def _standing_together(self) -> list[int]:
+        """The robots of this robot's jam: those that stand short of their goals, and any that rest beside them."""
+        watch = self._watch
+        standing = np.flatnonzero((watch.now - watch.moved >= _STANDING) & ~watch.silent & ~np.isnan(watch.points))
+        unfinished = np.array([k for k in standing.tolist() if not watch.rests(k) and self._goal(k) is not None], int)
+        distances = np.abs(watch.points[unfinished] - watch.points[self._index])
+        if not len(unfinished) or distances.min() > _LINK:
+            return []
+        stuck, count = unfinished[distances.argmin(), None], 0
+        while len(stuck) > count:
+            count, stuck = len(stuck), unfinished[self._within_link(unfinished, stuck)]
+        return standing[self._within_link(standing, stuck)].tolist()
+
+    def _within_link(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
+        points = self._watch.points
+        return (np.abs(points[some, None] - points[others]) <= _LINK).any(1)
+
+    def _solve(self, robots: list[int]) -> Generator[None, None, PassingOrder | None]:
+        watch, scenario = self._watch, self._scenario
+        points, goals = watch.points.copy(), {k: self._goal(k) for k in robots}
+        middle = points[[k for k in robots if not watch.rests(k)]].mean()
+        movers = sorted(sorted(robots, key=lambda k: abs(points[k] - middle))[:_MOST_ROBOTS])
+        if self._index not in movers:
+            return None
+        fixed = [k for k in range(len(points)) if k not in movers and (k in robots or watch.silent[k])]
+        obstacles = [(points.item(k), scenario.clearances.item(k)) for k in fixed if not np.isnan(points[k])]
+        pieces = []
+        for k in movers:
+            costs = self._experience.prior(travel_of(scenario, k))
+            if not costs.knows(goals[k]) and len(costs.array) > 5000:
+                yield
+            pieces.append(Piece(k, points.item(k), costs.values(goals[k])))
+        if not all(piece.values.travel.lanes.places_by(piece.point) for piece in pieces):
+            return None
+        for spots in _SPOTS:
+            puzzle = Puzzle(pieces, obstacles, spots)
+            yield
+            solution = yield from solve(puzzle)
+            if not solution.stuck:
+                self.no_way = ""
+                return PassingOrder(puzzle, solution.steps)
+            if puzzle.whole:
+                break
+        self.no_way = self._explain([movers[piece] for piece in solution.stuck], points)
+        return None
+
+    def _explain(self, stuck: list[int], points: np.ndarray) -> str:
+        names, place = self._scenario.names, points[stuck].mean()
+        where = f"near ({place.real:.2f}, {place.imag:.2f})"
+        if len(stuck) == 1:
+            return f"{names[stuck[0]]} has no way to its goal from {where}: a robot that cannot move is in it"
+        listed = ", ".join(names[k] for k in stuck[:-1]) + f" and {names[stuck[-1]]}"
+        return f"{listed} block each other {where}, and the floor has no room for them to pass"
