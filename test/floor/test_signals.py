@@ -32,8 +32,10 @@ def deal(lab, node, launcher, part, group, number):
         with suppress(psutil.NoSuchProcess):
             return time.monotonic() > began + 0.6 and nodes["guard"].status() in ("running", "sleeping")
 
-    lab.wait(lambda: truth["zero_at"][0] > began or guarded())
+    lab.wait(lambda: not truth["command"][0].any() or truth["zero_at"][0] > began or guarded())
     seconds = truth["zero_at"][0] - began if truth["zero_at"][0] > began else None
+    if seconds is None and not truth["command"][0].any():
+        seconds = 0.0  # It had stopped for another reason just before the signal.
     if seconds is None:  # The guard is live if it still obeys.
         client = node.create_client(SetBool, "/team/arm")
         lab.wait(client.service_is_ready)
