@@ -10,9 +10,9 @@ import yaml
 
 from caql_ros.bringup.packages import program_of
 from caql_ros.bringup.process import Process
-from caql_ros.control.wiring import TURTLEBOT3, Wiring, wiring_of
 from caql_ros.errors import InputError
 from caql_ros.ros.settings import Settings
+from caql_ros.sensing.wiring import TURTLEBOT3, Wiring, wiring_of
 
 RESOLUTION = 0.05
 

@@ -16,7 +16,6 @@ from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.bringup.transport import without_shared_memory
 from caql_ros.control.tuning import Tuning
-from caql_ros.control.wiring import check_wiring
 from caql_ros.errors import InputError
 from caql_ros.files import same_file
 from caql_ros.learning import plugins
@@ -24,6 +23,7 @@ from caql_ros.records.layout import refuse_own_file
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
+from caql_ros.sensing.wiring import check_wiring
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.scenario_file import MARGIN, load_scenario
 

@@ -8,9 +8,10 @@ from collections import deque
 import numpy as np
 
 from caql_ros.control.braking import braking_distance, in_the_way
-from caql_ros.control.messages import DRIVING, ENDED, Senses, Status, Step
+from caql_ros.control.messages import DRIVING, ENDED, Status, Step
 from caql_ros.control.tuning import Tuning
 from caql_ros.motion.unicycle import STOP, Command, Pose, clamp
+from caql_ros.sensing.senses import Senses
 from caql_ros.world.scenario import Scenario
 
 STEP_TIMEOUT = 1.5  # s. The hub repeats the step less often than the poses.

@@ -21,8 +21,6 @@ STOPPED = "stopped"  # Interrupted.
 FAILED = "failed"
 ENDED = (DONE, STOPPED, FAILED)
 
-NOT_YET = "its guard hears no hub, or no odometry"  # The one refusal of `on_mark` after which to ask again.
-
 
 @dataclass
 class Step:
@@ -81,17 +79,3 @@ class Status:
     revision: int = 0
     health: dict[str, Any] = field(default_factory=dict)  # A real base's readings, for `/diagnostics`.
     unrest: str = ""  # Why a real base is not known to stand still.
-
-
-@dataclass
-class Senses:
-    """What a base tells its guard at one tick. `hold` and `fault` mean what they do in `Status`."""
-
-    pose: Pose | None  # None when stale, and then `hold` names the silent topic.
-    hold: str = ""
-    fault: str = ""  # Once is enough: the guard latches it.
-    free_ahead: float = float("inf")  # Metres that the robot can drive before it touches something unmapped.
-    clear_ahead: float = float("inf")  # The same for anything at all, walls and teammates included.
-    free_to_turn: tuple[bool, bool] = (True, True)  # To the left, and to the right.
-    unrest: str = ""
-    health: dict[str, Any] = field(default_factory=dict)

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from caql_ros.control.obstacles import Obstacles
-from caql_ros.control.scan import Scan
 from caql_ros.motion.own_pose import OwnPose
 from caql_ros.motion.teammates import Teammates
+from caql_ros.sensing.obstacles import Obstacles
+from caql_ros.sensing.scan import Scan
 from caql_ros.world.plane import to_complex
 from caql_ros.world.scenario import Scenario
 

@@ -7,11 +7,11 @@ from typing import Any
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 
-from caql_ros.control.wiring import wiring_of
 from caql_ros.motion.unicycle import STOP, Command
 from caql_ros.ros import protocol
 from caql_ros.ros.commands import KINDS, ForeignCommands, bases, kind_of, sign
 from caql_ros.ros.node import RunNode
+from caql_ros.sensing.wiring import wiring_of
 from caql_ros.world.scenario import Robot
 
 

@@ -11,7 +11,7 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from caql_ros.control.guard import Guard
-from caql_ros.control.messages import Senses, Step
+from caql_ros.control.messages import Step
 from caql_ros.errors import RunError
 from caql_ros.motion.unicycle import STOP, TICK, Command
 from caql_ros.ros import protocol
@@ -20,6 +20,7 @@ from caql_ros.ros.node import RunNode, run_node
 from caql_ros.ros.preflight import refuse_base
 from caql_ros.ros.real_base import RealBase
 from caql_ros.ros.settings import Settings
+from caql_ros.sensing.senses import Senses
 
 LAST_ZEROS = 5
 DEAF = 10.0  # s from its agent's first answer, after which a simulation's guard that hears no hub starts again.

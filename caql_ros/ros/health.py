@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from caql_ros.control.frames import describe
-from caql_ros.control.pose_sources import Odometry
 from caql_ros.ros import protocol
 from caql_ros.ros.commands import KINDS, ForeignCommands, bases, kind_of
 from caql_ros.ros.sensors import Feed, Sensors
+from caql_ros.sensing.frames import describe
+from caql_ros.sensing.pose_sources import Odometry
 
 OK, WARN, ERROR = "ok", "warning", "error"
 LEAST_RATE = {"odom": 8.0, "mocap": 8.0, "scan": 3.0}  # Hz. Slower, and one late message makes the robot hold.

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import Senses
 from caql_ros.control.pulse import Pulse
 from caql_ros.motion.unicycle import Command
 from caql_ros.ros import protocol
@@ -17,6 +16,7 @@ from caql_ros.ros.drive import Drive
 from caql_ros.ros.health import ERROR, Finding, examine
 from caql_ros.ros.node import RunNode
 from caql_ros.ros.sensors import Sensors
+from caql_ros.sensing.senses import Senses
 
 
 class RealBase:

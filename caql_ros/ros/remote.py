@@ -11,11 +11,12 @@ import rclpy
 from rclpy.node import Node
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import NOT_YET, Status, Step
+from caql_ros.control.messages import Status, Step
 from caql_ros.errors import InputError, RunError
 from caql_ros.files import not_one_of
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
+from caql_ros.sensing.anchor import NOT_YET
 
 RETRY = 0.2  # s
 EVERY_ROBOT = "*"

@@ -17,10 +17,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_srvs.srv import Empty
 
-from caql_ros.control.pose_sources import Amcl, MotionCapture
-from caql_ros.control.sensing import Sensing
-from caql_ros.control.wiring import check_wiring, wiring_of
 from caql_ros.ros import protocol
+from caql_ros.sensing.pose_sources import Amcl, MotionCapture
+from caql_ros.sensing.sensing import Sensing
+from caql_ros.sensing.wiring import check_wiring, wiring_of
 from caql_ros.world.scenario import Scenario
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # AMCL is silent while the robot rests.

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caql_ros.control.guard import Guard
-from caql_ros.control.messages import DRIVING, HOLDING, Senses, Step
+from caql_ros.control.messages import DRIVING, HOLDING, Step
 from caql_ros.motion.unicycle import STOP, TICK, accelerate, advance
+from caql_ros.sensing.senses import Senses
 
 SCENARIO = open_floor.load()
 ROBOT = SCENARIO.robots[0]

@@ -8,9 +8,9 @@ import numpy as np
 from caql_ros.control.controller import Line, follow
 from caql_ros.control.guard import Guard
 from caql_ros.control.messages import DRIVING, Step
-from caql_ros.control.sensing import Sensing
-from caql_ros.control.wiring import wiring_of
 from caql_ros.motion.unicycle import STOP, TICK, accelerate
+from caql_ros.sensing.sensing import Sensing
+from caql_ros.sensing.wiring import wiring_of
 from caql_ros.world.scenario_file import parse_scenario
 from stand_in import truth
 from stand_in.body import BEAMS, Body, Quirks

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from caql_ros.control.frames import compose
 from caql_ros.motion.unicycle import Pose
+from caql_ros.sensing.frames import compose
 from caql_ros.world.floor import Floor
 
 BEAMS = 72  # Compared with the floor plan.

@@ -6,10 +6,10 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from caql_ros.control.frames import ORIGIN, compose, frame_that_puts
-from caql_ros.control.reckoning import Reckoning
-from caql_ros.control.tracker import Tracker
 from caql_ros.motion.unicycle import Pose, relative, wrap
+from caql_ros.sensing.frames import ORIGIN, compose, frame_that_puts
+from caql_ros.sensing.reckoning import Reckoning
+from caql_ros.sensing.tracker import Tracker
 
 STALE = 0.25  # Seconds without a reading.
 MAX_TILT = math.radians(25)

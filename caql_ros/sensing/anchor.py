@@ -14,12 +14,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from caql_ros.control.frames import compose, describe, frame_that_puts
-from caql_ros.control.messages import NOT_YET
-from caql_ros.control.pose_sources import STANDING, Odometry
 from caql_ros.files import atomic_write
 from caql_ros.motion.unicycle import Pose, relative
+from caql_ros.sensing.frames import compose, describe, frame_that_puts
+from caql_ros.sensing.pose_sources import STANDING, Odometry
 
+NOT_YET = "its guard hears no hub, or no odometry"  # The one refusal of `on_mark` after which to ask again.
 AGREEING = 3  # Scans in a row that must fit the same one place.
 # An echo off the walls may be a person, so a scan seldom rules a place out. But a place that puts this share of the
 # echoes on walls, and this much more of them than the other place does, is not right by chance.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from caql_ros.control.agreement import Agreement
-from caql_ros.control.frames import ORIGIN, compose
-from caql_ros.control.reckoning import Reckoning
 from caql_ros.motion.unicycle import Pose, relative, wrap
+from caql_ros.sensing.agreement import Agreement
+from caql_ros.sensing.frames import ORIGIN, compose
+from caql_ros.sensing.reckoning import Reckoning
 
 WARM_UP = 8  # Readings, before the noise is known.
 JUMP = (0.2, 1.2)  # Metres and radians between a reading and its prediction.

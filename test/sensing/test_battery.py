@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from caql_ros.control.battery import Battery
+from caql_ros.sensing.battery import Battery
 
 
 @pytest.mark.parametrize(

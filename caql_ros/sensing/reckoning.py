@@ -7,8 +7,8 @@ from bisect import bisect_right
 
 import numpy as np
 
-from caql_ros.control.frames import ORIGIN
 from caql_ros.motion.unicycle import STOP, TICK, Command, Pose, advance, clamp
+from caql_ros.sensing.frames import ORIGIN
 
 DELAYS = np.arange(0.0, 0.36, 0.025)  # The candidates, in seconds from a command to the reading that shows it.
 LAPSE = 0.3  # Seconds after which the standby ends the command of a guard that has stalled.

@@ -5,7 +5,7 @@ import pytest
 from stand_in.bench import Bench, ring
 from stand_in.body import BEAMS
 
-from caql_ros.control import scan
+from caql_ros.sensing import scan
 from caql_ros.world.floor import Floor
 
 

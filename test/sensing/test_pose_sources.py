@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 from stand_in.bench import Bench, ring
 
-from caql_ros.control.pose_sources import Amcl, MotionCapture
+from caql_ros.sensing.pose_sources import Amcl, MotionCapture
 
 TURN_UP = Rotation.from_euler("x", -90, degrees=True)  # From a Z-up frame to Motive's.
 

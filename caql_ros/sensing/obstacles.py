@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from caql_ros.control.scan import Scan
 from caql_ros.motion.unicycle import Pose
+from caql_ros.sensing.scan import Scan
 from caql_ros.world.floor import rotate
 from caql_ros.world.models import RobotModel
 

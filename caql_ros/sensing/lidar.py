@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from caql_ros.control.scan import RANGE, Scan
+from caql_ros.sensing.scan import RANGE, Scan
 
 SILENT = 0.6  # Seconds without a sound scan: three turns of a TurtleBot3's lidar.
 FEWEST = 2  # Echoes in a scan that is not blank. One alone may be noise.

@@ -4,9 +4,9 @@ import math
 import pytest
 from stand_in.bench import ring
 
-from caql_ros.control.wiring import Wiring, check_wiring, wiring_of
 from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, read_yaml
+from caql_ros.sensing.wiring import Wiring, check_wiring, wiring_of
 
 
 def test_topics_are_under_the_robots_name_unless_absolute_or_turned_off():

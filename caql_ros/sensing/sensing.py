@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from caql_ros.control import obstacles, scan
-from caql_ros.control.anchor import Anchor
-from caql_ros.control.battery import Battery
-from caql_ros.control.frames import describe
-from caql_ros.control.lidar import FEWEST, Lidar
-from caql_ros.control.messages import Senses
-from caql_ros.control.pose_sources import BEGIN_AGAIN, STALE, Amcl, MotionCapture, Odometry, PoseSource
-from caql_ros.control.wiring import Wiring
 from caql_ros.motion.unicycle import Pose
+from caql_ros.sensing import obstacles, scan
+from caql_ros.sensing.anchor import Anchor
+from caql_ros.sensing.battery import Battery
+from caql_ros.sensing.frames import describe
+from caql_ros.sensing.lidar import FEWEST, Lidar
+from caql_ros.sensing.pose_sources import BEGIN_AGAIN, STALE, Amcl, MotionCapture, Odometry, PoseSource
+from caql_ros.sensing.senses import Senses
+from caql_ros.sensing.wiring import Wiring
 from caql_ros.world.scenario import Robot, Scenario
 
 TEAMMATE_MOTION = 0.1  # Metres that a teammate may be from its shared pose by the time that a scan shows it.
