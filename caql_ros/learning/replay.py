@@ -85,9 +85,9 @@ class Replay(Learner):
         return self.experience._asdict()
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
-        """Take up saved experience."""
+        """Take up saved experience. It is solved when values are first asked for, which a Pilot never does."""
         self.observe(Steps(**state))
-        self.refit()
+        self._plan = None
 
 
 def _new_plan(scenario: Scenario) -> Fleet | PointPlan:

@@ -1,10 +1,14 @@
-"""The policy file: an `.npz` without pickle that holds the scenario and all that a team has learned."""
+"""The policy file: an `.npz` without pickle that holds the scenario and all that a team has learned.
+
+Format 2 is format 1 plus the Pilots' memories, so a file of format 1 is read as one with none.
+"""
 
 from __future__ import annotations
 
 import json
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +20,7 @@ from caql_ros.team.team import Team
 from caql_ros.world.scenario import Scenario
 
 FORMAT = "caql_ros policy"
-VERSION = 1
+VERSION = 2
 
 
 def save_team(team: Team, path: str | Path) -> None:
@@ -32,12 +36,15 @@ def pack_team(team: Team) -> dict[str, np.ndarray]:
         "scenario": team.scenario.to_dict(),
         "learner": team.learner_name,
         "steps": team.steps,
+        "memories": list(team.memories),
     }
     arrays: dict[str, np.ndarray] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     for agent in team.keepers:
         arrays[f"{agent.index}/history/states"] = agent.history.states
         arrays[f"{agent.index}/history/plays"] = agent.history.plays
         arrays.update({f"{agent.index}/learner/{key}": value for key, value in agent.learner.state().items()})
+    for name, memory in team.memories.items():
+        arrays.update({f"memory/{name}/{key}": value for key, value in memory.items()})
     return {key: np.array(value) for key, value in arrays.items()}
 
 
@@ -52,7 +59,13 @@ def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap", scenar
 
     A `scenario` replaces the file's. It must have the same floor and robots, but may differ in goals and settings.
     """
-    arrays = _read(path)
+    return unpack_team(_read(path), path, seed, coordinator, scenario)
+
+
+def unpack_team(
+    arrays: Mapping[str, np.ndarray], source: str | Path, seed: int, coordinator: str, scenario: Scenario | None
+) -> Team:
+    """The inverse of `pack_team`, as `load_team` describes it. Errors name `source`."""
     try:
         header = json.loads(arrays["header"].tobytes())
         if header["format"] != FORMAT:
@@ -65,18 +78,22 @@ def load_team(path: str | Path, seed: int = 0, coordinator: str = "abap", scenar
         find_learner(header["learner"])  # Refuses outside code, which `untrained` would take as the caller's choice.
         team = Team.untrained(scenario or trained, header["learner"], seed)
         for agent in team.keepers:
-            prefix = f"{agent.index}/learner/"
-            agent.learner.restore({k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)})
+            agent.learner.restore(_under(f"{agent.index}/learner/", arrays))
             agent.history.record(*(arrays[f"{agent.index}/history/{key}"][::-1] for key in ("states", "plays")))
         for agent in team.agents:
             agent.steps = header["steps"]
+        team.memories = {name: _under(f"memory/{name}/", arrays) for name in header.get("memories", ())}
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{source}: {error}") from error
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not a policy file ({error}). Make one with `caql train`.") from error
+        raise InputError(f"{source}: not a policy file ({error}). Make one with `caql train`.") from error
     for agent in team.agents:
         agent.use(coordinator)
     return team
+
+
+def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key.removeprefix(prefix): value for key, value in arrays.items() if key.startswith(prefix)}
 
 
 def _read(path: str | Path) -> dict[str, np.ndarray]:

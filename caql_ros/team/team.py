@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,8 @@ class Team:
     scenario: Scenario
     learner_name: str
     agents: list[Agent]
+    memories: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    """What Pilots have learned by driving, by robot name. The step simulator makes no use of it."""
 
     @classmethod
     def untrained(cls, scenario: Scenario, learner: str | None = None, seed: int = 0) -> Team:

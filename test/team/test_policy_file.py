@@ -33,7 +33,14 @@ def test_a_loaded_team_plays_as_the_saved_one(name, tmp_path):
 def test_a_file_of_format_1_opens_whole():
     team = load_team(Path(__file__).with_name("policy_format_1.npz"))
     assert (team.steps, len(team.agents[0].learner.experience.moves), len(team.agents[0].history)) == (60, 60, 60)
-    assert evaluate(team, 20).success.all()
+    assert evaluate(team, 20).success.all() and not team.memories
+
+
+def test_the_pilots_memories_are_kept_by_name(team, saved):
+    save_team(replace(team, memories={"robot1": {"a/b": np.arange(3.0)}, "robot12": {}}), saved)
+    memories = load_team(saved).memories
+    assert list(memories) == ["robot1", "robot12"] and not memories["robot12"]
+    assert {key: value.tolist() for key, value in memories["robot1"].items()} == {"a/b": [0, 1, 2]}
 
 
 @pytest.mark.parametrize("keep", [0, 0.01, 0.5, 0.999])
@@ -45,7 +52,7 @@ def test_a_cut_off_file_is_named(saved, keep):
 
 def test_other_files_and_later_formats_are_refused(team, saved):
     arrays = pack_team(team)
-    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"version": 2})
+    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"version": 3})
     write_policy(arrays | {"header": np.frombuffer(header.encode(), np.uint8)}, saved)
     with pytest.raises(InputError, match="Upgrade"):
         load_team(saved)
