@@ -14,7 +14,7 @@ from caql_ros.world.steps import Steps, pick
 
 MAX_ENTRIES = 5_000_000
 STILL = 0.03  # m. A team of discs that moved less in a step has stalled.
-_ONLY_TWO = "`online` and `phased` learn the way to the scenario's goals and back, and no other. Use `replay`."
+ONLY_TWO = "`online` and `phased` learn the way to the scenario's goals and back, and no other. Use `replay`."
 
 
 class ModelFree(Learner):
@@ -29,7 +29,7 @@ class ModelFree(Learner):
     def __init__(self, scenario: Scenario, robot: int, rng: np.random.Generator) -> None:
         super().__init__(scenario, robot, rng)
         if any(robot.stations for robot in scenario.robots):
-            raise InputError(f"{scenario.name}: a robot has `stations`, but {_ONLY_TWO}")
+            raise InputError(f"{scenario.name}: a robot has `stations`, but {ONLY_TWO}")
         self.legs = np.array([scenario.goals] if scenario.is_points else [scenario.goals, scenario.starts])
         self.leg = 0
         self._asked_at: dict[int, np.ndarray] = {}
@@ -67,7 +67,7 @@ class ModelFree(Learner):
         counted = slice(None) if active is None else np.asarray(active, bool)
         fits = np.isclose(self.legs[:, counted], np.asarray(goals)[counted], atol=1e-3).all(axis=(1, 2))
         if not fits.any():
-            raise InputError(f"{self.scenario.name}: the team was given a new goal, but {_ONLY_TWO}")
+            raise InputError(f"{self.scenario.name}: the team was given a new goal, but {ONLY_TWO}")
         super().aim(goals, active)
         self.leg = int(fits.argmax())
 

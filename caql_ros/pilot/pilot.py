@@ -20,8 +20,11 @@ from caql_ros.motion.unicycle import STOP, Command
 from caql_ros.pilot import memory
 from caql_ros.pilot.lookout import Lookout
 from caql_ros.pilot.navigator import Navigator
+from caql_ros.pilot.policy import DEFAULT_LEARNER, Policy, memory_of, own_team
 from caql_ros.pilot.status import Activity, PilotStatus
+from caql_ros.pilot.step_policy import StepPolicy
 from caql_ros.safety.speed_limit import CollisionGuard
+from caql_ros.team.policy_file import pack_team
 from caql_ros.world.scenario import Scenario
 
 
@@ -33,7 +36,8 @@ class Pilot:
     seed : seeds ABAP's samples.
     learn : with False it keeps to the floor plan's costs. It still avoids what it sees, and ABAP still remembers plays.
     coordinator : "abap", or a baseline: "central" (argmax) or "uncoordinated".
-    policy : a policy file or checkpoint to start from.
+    policy : a policy file, a checkpoint or a loaded `Team` to start from. It takes a copy. Where the learner is not the
+        default one, that learner picks the moves, through `step_policy`.
     """
 
     def __init__(
@@ -43,7 +47,7 @@ class Pilot:
         seed: int = 0,
         learn: bool = True,
         coordinator: str = "abap",
-        policy: object = None,
+        policy: Policy = None,
     ) -> None:
         if scenario.is_points:
             raise InputError(
@@ -62,6 +66,12 @@ class Pilot:
         self._stopped = False
         self.guard_stops = 0
         """How often its guard has brought it to a stop against its command."""
+        self._team = own_team(policy, scenario, seed, coordinator)
+        if learned := memory_of(self._team, name):
+            self.restore(learned)
+        self.step_policy: StepPolicy | None = None
+        if self._team.learner_name != DEFAULT_LEARNER:
+            self.step_policy = StepPolicy(self._team.agents[self.index], self._guard, self._follower, learn)
 
     def drive(self, now: float, poses: ArrayLike, goals: ArrayLike, scan: ArrayLike | None = None) -> Command:
         """The speed (m/s) and turn rate (rad/s) for the base, as the guard passes them. Call it 20 times a second.
@@ -84,7 +94,10 @@ class Pilot:
         self._hold = self._why_hold(now)
         if self._hold:
             return guard.limit(STOP)
-        self._navigator.steer(now, guard.own, guard.team, goals)
+        if self.step_policy:
+            self.step_policy.steer(now, goals, self.goal_heading)
+        else:
+            self._navigator.steer(now, guard.own, guard.team, goals)
         wanted = self._follower.command(guard.own)
         command = guard.limit(wanted, self._lookout.echoes)
         stopped = bool(guard.cause) and command[0] == 0
@@ -101,7 +114,7 @@ class Pilot:
         """What it is doing."""
         if self._hold:
             return PilotStatus(Activity.HOLDING, self._hold)
-        return self._navigator.status(self._guard.own)
+        return self.step_policy.status if self.step_policy else self._navigator.status(self._guard.own)
 
     @property
     def goal_heading(self) -> float | None:
@@ -114,7 +127,10 @@ class Pilot:
 
     def keep_out(self, boxes: ArrayLike) -> None:
         """Replace the run's keep-out areas (B, 4). Every Pilot of a team must be given the same ones."""
-        self._navigator.experience.set_keep_out(np.array(boxes, float).reshape(-1, 4))
+        areas = np.array(boxes, float).reshape(-1, 4)
+        self._navigator.experience.set_keep_out(areas)
+        if self.step_policy:
+            self.step_policy.keep_out = areas
 
     def sent(self, command: Command) -> None:
         """Say what the base was really sent, where something outside the Pilot changed its last command."""
@@ -127,6 +143,11 @@ class Pilot:
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take up what `memory` gave, on this floor or on one that has been edited a little."""
         memory.unpack(arrays, self._navigator.experience, self._navigator.encounters)
+
+    def checkpoint(self) -> dict[str, np.ndarray]:
+        """A copy of its policy with all that it has learned since, for `team.policy_file.write_policy`."""
+        self._team.memories = {self.scenario.names[self.index]: self.memory()}
+        return pack_team(self._team)
 
     def _read_scan(self, now: float, ranges: np.ndarray) -> None:
         own, experience = self._guard.own, self._navigator.experience
