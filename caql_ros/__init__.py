@@ -16,6 +16,7 @@ _HOMES = {
     "describe": "team.description",
     "train": "team.training",
     "evaluate": "team.evaluation",
+    "simulate": "simulation.run",
     "load_team": "team.policy_file",
     "load_record": "records.record",
     "export_csv": "records.tables",

@@ -17,9 +17,8 @@ from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.bringup.transport import without_shared_memory
 from caql_ros.control.tuning import Tuning
 from caql_ros.errors import InputError
-from caql_ros.files import same_file
 from caql_ros.learning import plugins
-from caql_ros.records.layout import refuse_own_file
+from caql_ros.records.checkpoints import check_checkpoints
 from caql_ros.records.tally import Tally
 from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import Settings
@@ -83,7 +82,7 @@ def _settings(scenario: str | Path, allow: str | None = None, **options: Any) ->
         check_wiring(settings.scenario)
         _check_margins(settings.scenario)
     if settings.checkpoints:
-        _check_checkpoints(settings, settings.checkpoints)
+        check_checkpoints(settings.checkpoints, settings.scenario.names, settings.policy, settings.record)
     require_ros()
     return settings
 
@@ -98,19 +97,6 @@ def _check_margins(scenario: Scenario) -> None:
                 f"{scenario.name}: with `ros.timeout: {timeout:g}`, {robot.name} needs `margin: {needed:g}` "
                 "to stop in time. Give it that, or shorten the timeout."
             )
-
-
-def _check_checkpoints(settings: Settings, folder: Path) -> None:
-    """The agents write their checkpoints in processes of their own, which do not know what the command has read."""
-    if settings.record and folder.resolve() == settings.record.resolve():
-        raise InputError(f"{folder}: is the record's folder. Give the checkpoints another.")
-    for checkpoint in (folder / f"{name}.npz" for name in settings.scenario.names):
-        if settings.policy and same_file(checkpoint, settings.policy):
-            raise InputError(
-                f"{checkpoint}: the checkpoint would overwrite the policy. "
-                "Leave the policy out to resume from it, or give the checkpoints another folder."
-            )
-        refuse_own_file(checkpoint)
 
 
 def _with_folder(settings: Settings) -> Settings:

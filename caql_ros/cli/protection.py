@@ -8,12 +8,20 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from caql_ros.errors import InputError
 from caql_ros.files import WRITE_EVENT, same_file
 from caql_ros.records import layout
+
+_updated: set[Path] = set()
+
+
+def allow_updates(files: Iterable[Path]) -> None:
+    """Let these files be read and then replaced, as a checkpoint is."""
+    _updated.update(files)
 
 
 def protect_inputs() -> None:
@@ -32,7 +40,7 @@ def protect_inputs() -> None:
 
 
 def _check(out: Path, read: set[Path]) -> None:
-    if out.exists():
+    if out.exists() and out not in _updated:
         # A module that has been compiled before is imported without opening its source.
         modules = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)]
         for source in [*read, *filter(None, modules)]:

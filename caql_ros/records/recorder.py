@@ -51,6 +51,7 @@ class Recorder:
         """The time of the latest tick."""
         self.recent_stops: deque[list[float]] = deque(maxlen=200)
         """Where guards last stopped their robots."""
+        self.first_contact: ev.Contact | None = None
 
     def __enter__(self) -> Recorder:
         return self
@@ -97,6 +98,8 @@ class Recorder:
         if isinstance(event, ev.GuardStop) and np.isfinite(spot := self._latest[self._names.index(event.robot)]).all():
             self.recent_stops.append(spot[:2].tolist())
         event = replace(event, time=round(max(event.time - self._began, 0.0), 3))
+        if isinstance(event, ev.Contact) and not self.first_contact:
+            self.first_contact = event
         self._figures.add(event)
         if self._writer:
             self._writer.add_event(event)

@@ -61,7 +61,8 @@ class Simulation:
     ----------
     drivers : one for each robot; None while it is killed.
     reported : (N, 3) the poses that the robots last sent, which is what a hub sees. NaN is a silent robot.
-    recorder : counts contacts, and keeps the other figures, from the true poses.
+    recorder : counts contacts, and keeps the other figures, from the true poses. To write a record, replace it
+        before the first tick.
     """
 
     def __init__(
@@ -71,10 +72,9 @@ class Simulation:
         seed: int = 0,
         link: Link = DEFAULT_LINK,
         outages: Sequence[Outage] = (),
-        recorder: Recorder | None = None,
     ) -> None:
         self.world = World(scenario, seed)
-        self.recorder = recorder or Recorder(scenario, truthful=True)
+        self.recorder = Recorder(scenario, truthful=True)
         self._outages = [(scenario.index(outage.robot), outage) for outage in outages]
         self._briefing = replace(scenario, rehearsal=Rehearsal())  # All that the robots are told of the floor.
         self._make_driver = driver
@@ -98,7 +98,7 @@ class Simulation:
     def tick(self, goals: np.ndarray) -> None:
         """Drive towards `goals` (N, 2) for one tick. A row of NaN is an idle robot."""
         now = self.now
-        self._record(goals)
+        self.record(goals)
         views = self._views.hear(self.reported, self._silent)
         commands = [
             driver.drive(now, view, goals, scan) if driver else STOP
@@ -140,13 +140,14 @@ class Simulation:
                 self.drivers[index] = self._make_driver(self._briefing, outage.robot)
         return [index for index, _ in current]
 
-    def _record(self, goals: np.ndarray) -> None:
-        """The recorder finds contacts with walls and teammates by itself, but must be told of those with props."""
+    def record(self, goals: np.ndarray) -> None:
+        """Show the recorder this moment. Each tick does so first, so call it only after the last."""
         world, props = self.world, self.world.props
         self.recorder.tick(self.now, world.poses, goals)
         if not props.kinds and not len(props.slow_floor):
             return
         self.recorder.props(self.now, props.boxes, props.discs, props.slow_floor)
+        # The recorder finds contacts with walls and teammates by itself.
         touching = props.gaps(world.poses[:, :2]) < 0
         for robot, prop in np.argwhere(touching & ~self._touching):
             self.recorder.add(ev.Contact(self.now, self._briefing.names[robot], props.kinds[prop]))

@@ -9,7 +9,7 @@ from caql_ros.cli import options
 
 @click.command()
 @click.argument("map_file", metavar="MAP", type=click.Path(path_type=Path))
-@click.option("--robots", type=click.IntRange(1, 16), show_default="2, or all of a .scen", help="How many robots.")
+@click.option("--robots", type=click.IntRange(1, 100), show_default="2, or all of a .scen", help="How many robots.")
 @click.option("--model", default="burger", help="burger, waffle_pi or turtlebot4.")
 @click.option("--cell", type=click.FloatRange(0.01, 100), help="For a MovingAI map: a cell's width in metres.")
 @click.option("--map", "scen_map", type=click.Path(path_type=Path), help="For a .scen: its map, if not beside it.")
