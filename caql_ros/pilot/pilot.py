@@ -66,12 +66,12 @@ class Pilot:
         self._stopped = False
         self.guard_stops = 0
         """How often its guard has brought it to a stop against its command."""
-        self._team = own_team(policy, scenario, seed, coordinator)
-        if learned := memory_of(self._team, name):
+        self.team = own_team(policy, scenario, seed, coordinator)
+        if learned := memory_of(self.team, name):
             self.restore(learned)
         self.step_policy: StepPolicy | None = None
-        if self._team.learner_name != DEFAULT_LEARNER:
-            self.step_policy = StepPolicy(self._team.agents[self.index], self._guard, self._follower, learn)
+        if self.team.learner_name != DEFAULT_LEARNER:
+            self.step_policy = StepPolicy(self.team.agents[self.index], self._guard, self._follower, learn)
 
     def drive(self, now: float, poses: ArrayLike, goals: ArrayLike, scan: ArrayLike | None = None) -> Command:
         """The speed (m/s) and turn rate (rad/s) for the base, as the guard passes them. Call it 20 times a second.
@@ -146,8 +146,8 @@ class Pilot:
 
     def checkpoint(self) -> dict[str, np.ndarray]:
         """A copy of its policy with all that it has learned since, for `team.policy_file.write_policy`."""
-        self._team.memories = {self.scenario.names[self.index]: self.memory()}
-        return pack_team(self._team)
+        self.team.memories = {self.scenario.names[self.index]: self.memory()}
+        return pack_team(self.team)
 
     def _read_scan(self, now: float, ranges: np.ndarray) -> None:
         own, experience = self._guard.own, self._navigator.experience

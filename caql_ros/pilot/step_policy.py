@@ -122,7 +122,8 @@ class StepPolicy:
         goes = move != WAIT and length > SHIFTED
         self._step = _Step(positions, move, play, end, now + (self._patience if goes else STAND), goes)
         self._follower.follow([*behind, start, end], face)
-        self.status = PilotStatus(activity, "", MOVE_NAMES[move], ((end.real, end.imag),))
+        text = f"its learner chooses {MOVE_NAMES[move]}" if activity != Activity.ARRIVED else ""
+        self.status = PilotStatus(activity, text, MOVE_NAMES[move], ((end.real, end.imag),))
         self.explore = max(self.explore - 1, 0)
 
     def _length(self, start: np.ndarray, move: int) -> float:

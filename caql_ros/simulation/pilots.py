@@ -10,7 +10,7 @@ from caql_ros.errors import InputError
 from caql_ros.learning.model_free import ONLY_TWO, ModelFree
 from caql_ros.pilot.pilot import Pilot
 from caql_ros.pilot.policy import DEFAULT_LEARNER, Policy
-from caql_ros.pilot.status import PilotStatus
+from caql_ros.pilot.status import Activity, PilotStatus
 from caql_ros.records import events as ev
 from caql_ros.records.checkpoints import checkpoint_file
 from caql_ros.records.recorder import Recorder
@@ -18,6 +18,8 @@ from caql_ros.simulation.loop import Simulation
 from caql_ros.team.policy_file import write_policy
 from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
+
+_ACTIVE = (Activity.DRIVING, Activity.WAITING)
 
 
 @dataclass
@@ -35,11 +37,12 @@ class Pilots:
     _latest: dict[str, Pilot] = field(default_factory=dict)
     _guard_stops: dict[str, int] = field(default_factory=dict)  # Those of each latest Pilot that have been recorded.
 
-    @property
-    def exploring(self) -> bool:
-        """Whether any Pilot has steps of exploration left."""
+    def exploring(self, simulation: Simulation) -> bool:
+        """Whether any Pilot that can drive has steps of exploration left."""
         return bool(self.explore) and any(
-            pilot.step_policy and pilot.step_policy.explore for pilot in self._latest.values()
+            pilot.step_policy and pilot.step_policy.explore and (not simulation.now or pilot.status.activity in _ACTIVE)
+            for pilot in self._latest.values()
+            if pilot in simulation.drivers
         )
 
     def make(self, scenario: Scenario, name: str) -> Pilot:
@@ -75,11 +78,13 @@ class Pilots:
             statuses.append(status)
         return statuses
 
-    def save(self) -> None:
+    def save(self, replace: bool = True) -> None:
         """Write the checkpoints, if there is a folder for them and anything is being learned."""
         if self.checkpoints and self.learn:
             for name, pilot in self._latest.items():
-                write_policy(pilot.checkpoint(), checkpoint_file(self.checkpoints, name))
+                file = checkpoint_file(self.checkpoints, name)
+                if replace or not file.exists():
+                    write_policy(pilot.checkpoint(), file)
 
     def keep_memories(self, recorder: Recorder) -> None:
         """Put what each Pilot has learned into the record."""

@@ -69,7 +69,7 @@ def simulate(
         check_free(folder)
     pilots = Pilots(seed, learn, coordinator, policy, explore, checkpoints, endless=minutes is not None)
     simulation = Simulation(scenario, driver or pilots.make, seed, link, outages)
-    pilots.save()  # A folder that cannot be written is then refused before the run, and not after it.
+    pilots.save(replace=False)  # A folder that cannot be written is then refused before the run, and not after it.
     options = {"backend": "simulate", "seed": seed, "coordinator": coordinator, "learn": learn, **asdict(link)}
     options |= {"minutes": minutes, "explore": explore, "outages": [str(outage) for outage in outages]}
     with Recorder(scenario, True, folder, options) as simulation.recorder:
@@ -115,7 +115,8 @@ class _Run:
         while True:
             now, laps = simulation.now, routine.laps
             statuses = pilots.report(simulation) if pilots else None
-            for event in dispatcher.tick(now, simulation.reported, statuses, running=not (pilots and pilots.exploring)):
+            exploring = pilots and pilots.exploring(simulation)
+            for event in dispatcher.tick(now, simulation.reported, statuses, running=not exploring):
                 self._hear(event)
             if routine.laps > laps or (seconds < math.inf and now and now % 1 == 0):
                 progress(1)
