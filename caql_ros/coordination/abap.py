@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from caql_ros.coordination.history import History, Similarity, squared_distance
+from caql_ros.coordination.history import History, Quantizer, Similarity, squared_distance
 from caql_ros.coordination.virtual_game import VirtualGame, draw_from
 
 
@@ -26,6 +26,8 @@ class AbapSettings:
     ties: str = "value"
     """`random` is the rule as printed; `value` lets the robot's own Q choose among equal best responses."""
     similarity: Similarity = squared_distance
+    quantizer: Quantizer | None = None
+    """With `compare: sets`, what gives a state's sets. The similarity then sees those, and not the positions."""
 
 
 class Coordinator(Protocol):
@@ -93,7 +95,9 @@ class Abap:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A K-sample of the plays at the m nearest states (lines 11 and 12), as `biased_play` takes it."""
         settings, history = self.settings, self.history
-        ages, distance = history.nearest(states, game.members, settings.neighbours, settings.similarity)
+        ages, distance = history.nearest(
+            states, game.members, settings.neighbours, settings.similarity, settings.quantizer
+        )
         far = distance > (np.inf if settings.radius is None else settings.radius**2)
         rows = np.arange(len(ages))[:, None]
         picked = (rng.random(ages.shape) + far).argsort(1)[:, : settings.sample]

@@ -14,6 +14,7 @@ from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
 from caql_ros.learning.base import Learner, group_size
 from caql_ros.learning.plugins import find
+from caql_ros.learning.set_indices import SetIndices
 from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps
@@ -36,6 +37,8 @@ def abap_settings(scenario: Scenario) -> AbapSettings:
     """The scenario's `abap` keys over the defaults, which keep m ≥ K (N + 2) for the N robots of a group."""
     keys = {"radius": None if scenario.is_points else DISC_RADIUS, **scenario.abap}
     keys.pop("group", None)
+    if keys.pop("compare", "positions") == "sets":
+        keys["quantizer"] = SetIndices(scenario)
     keys.setdefault("neighbours", keys.get("sample", AbapSettings.sample) * (group_size(scenario) + 2))
     if "similarity" in keys:
         keys["similarity"] = find(keys["similarity"], "abap.similarity")

@@ -139,4 +139,5 @@ properties:
       radius: *positive
       group: {type: integer, minimum: 2, maximum: 5}
       similarity: {type: string, description: "module:function"}
+      compare: {enum: [positions, sets]}
       ties: {enum: [value, random]}

@@ -60,3 +60,20 @@ def test_only_the_group_counts_towards_similarity():
 def test_uncoordinated_robots_miss_each_other_half_the_time():
     moves = np.stack([Uncoordinated().choose(game(k), HERE, np.random.default_rng(k)) for k in (0, 1)], 1)
     assert game(0).holds(moves).mean() == pytest.approx(0.5, abs=0.08)
+
+
+def test_by_sets_the_nearest_are_those_of_a_search_through_the_whole_history():
+    rng, past = np.random.default_rng(0), History(400, 3, 2)
+    states, members = rng.uniform(0, 2, (60, 3, 2)), rng.permuted(np.tile([0, 1, 2], (60, 1)), axis=1)[:, :2]
+    for _ in range(3):
+        past.record(rng.uniform(0, 2, (150, 3, 2)), np.zeros((150, 3), int))
+        ages, _ = past.nearest(states, members, 4, quantizer=np.floor)
+        for state, group, found in zip(states, members, ages, strict=True):
+            distances = ((np.floor(past.states) - np.floor(state))[:, group] ** 2).sum((1, 2))
+            assert sorted(found) == sorted(distances.argsort(kind="stable")[:4])
+
+
+@pytest.mark.parametrize(("quantizer", "move"), [(None, 0), (np.floor, 1)])
+def test_by_sets_a_far_play_in_the_own_set_outweighs_a_near_one_across_the_edge(quantizer, move):
+    abap = Abap(AbapSettings(ties="random", quantizer=quantizer), history((0.9, (1, 1), 12), (-0.1, (0, 0), 12)))
+    assert (abap.choose(game(0), HERE, np.random.default_rng(0)) == move).all()
