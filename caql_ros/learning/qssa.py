@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,12 @@ class QSSA:
         self.theta = np.zeros((tables, cells, actions))
         self.visits = np.ones(self.theta.shape)
         self.counts = np.ones((tables, actions))
+
+    def view(self, table: int) -> QSSA:
+        """One table by itself. It shares its memory, so it follows what is learned here."""
+        one = copy(self)
+        one.theta, one.visits, one.counts = (part[table : table + 1] for part in (self.theta, self.visits, self.counts))
+        return one
 
     def q(self, features: Features, table: int | np.ndarray) -> np.ndarray:
         """Q(x, ·), (..., A). `table` broadcasts against (...)."""

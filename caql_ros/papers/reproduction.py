@@ -11,9 +11,10 @@ from caql_ros.files import CONFIG, read_yaml
 from caql_ros.papers import runs
 from caql_ros.papers.convergence import Errors, track_errors
 from caql_ros.papers.references import CASES, Reference
-from caql_ros.papers.runs import Run, Table
+from caql_ros.papers.runs import SETTLED, Run, Setting, Sweep, Swept, Table
+from caql_ros.papers.slides import EXPERIMENTS, Curves
 
-_SEEDS_A_JOB = 10
+_SEEDS_A_JOB = 20
 
 
 class Size(NamedTuple):
@@ -25,9 +26,22 @@ class Size(NamedTuple):
     episodes: int = 200  # of each seed's test
     optimum_episodes: int = 40_000
     trials: int = 1000  # of the games
+    long_seeds: int = 20  # of the long training
+    epsilons: tuple[float, ...] = (0.1, 0.3, 0.6, 0.8, 1.2)
+    sweep_seeds: int = 10  # of each of those values of ε
 
 
-QUICK = Size(seeds=5, other_seeds=2, long_steps=50_000, episodes=100, optimum_episodes=4000, trials=100)
+QUICK = Size(
+    seeds=5,
+    other_seeds=2,
+    long_steps=100_000,
+    episodes=100,
+    optimum_episodes=4000,
+    trials=100,
+    long_seeds=9,
+    epsilons=(0.1, 0.8),
+    sweep_seeds=2,
+)
 
 
 class Results(NamedTuple):
@@ -35,6 +49,8 @@ class Results(NamedTuple):
     runs: list[Run]
     references: list[Reference]
     errors: list[Errors]
+    sweep: list[Swept]
+    slides: list[Curves]
 
 
 def published() -> dict[Table, dict[str, Any]]:
@@ -53,13 +69,15 @@ def experiments(size: Size, seed: int) -> list[Any]:
         return [(table, seeds[first : first + _SEEDS_A_JOB], size.episodes) for table in tables for first in firsts]
 
     # The longest jobs come first, so that no worker is left with one at the end.
-    work = [delayed(runs.long_runs)(*block, size.long_steps) for block in blocks(size.other_seeds)]
+    online, sweep = delayed(runs.online_runs), Sweep(size.epsilons, range(seed, seed + size.sweep_seeds))
+    work = [online(*block, size.long_steps, SETTLED[block[0].partition], sweep) for block in blocks(size.long_seeds)]
+    work += [online(*block, runs.PAPER_STEPS, Setting(), sweep) for block in blocks(size.seeds)]
     work += [delayed(track_errors)(per_cell, size.long_steps, seed) for per_cell in (False, True)]
-    work += [delayed(case)(size.trials, seed) for case in CASES]
+    work += [delayed(case)(size.trials, seed) for case in (*CASES, *EXPERIMENTS)]
     work += [delayed(runs.optimum_runs)(pair, seed, size.optimum_episodes) for pair in (tables[:2], tables[2:])]
     work += [delayed(runs.replay_runs)(*block) for block in blocks(size.other_seeds)]
-    work += [delayed(runs.online_runs)(*block, "equation_9") for block in blocks(size.other_seeds)]
-    return work + [delayed(runs.online_runs)(*block) for block in blocks(size.seeds)]
+    work += [online(*block, runs.PAPER_STEPS, Setting(), Sweep(), "equation_9") for block in blocks(size.other_seeds)]
+    return work
 
 
 def reproduce(
@@ -76,5 +94,6 @@ def reproduce(
 
     size = size or Size()
     rows = [row for part in Reporting(n_jobs=jobs, batch_size=1)(experiments(size, seed)) for row in part]
-    by_kind: list[Any] = [[row for row in rows if isinstance(row, kind)] for kind in (Run, Reference, Errors)]
+    kinds = (Run, Reference, Errors, Swept, Curves)
+    by_kind: list[Any] = [[row for row in rows if isinstance(row, kind)] for kind in kinds]
     return Results(size, *by_kind)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from caql_ros.learning.online import Online
 from caql_ros.papers.optimum import optimum
+from caql_ros.papers.side_by_side import train_side_by_side
 from caql_ros.team.evaluation import Evaluation, evaluate
 from caql_ros.team.team import Team
-from caql_ros.team.training import learn, train
+from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.scenario_file import load_scenario
-from caql_ros.world.steps import Steps
 
 PAPER_STEPS = 10_000
 CONTROLLERS = {
@@ -45,27 +45,69 @@ class Run(NamedTuple):
     suboptimal_mean: float
 
 
-def online_runs(table: Table, seeds: range, episodes: int, rule: str = "per_cell") -> list[Run]:
-    """The paper's experiment: Algorithm 1 for 10⁴ steps, with ABAP's printed rule."""
-    scenario = _as_published(table, rule)
-    method = f"online{'' if rule == 'per_cell' else ', equation (9)'}, {PAPER_STEPS:,} steps"
-    return [run for s in seeds for run in _test(table, method, train(scenario, PAPER_STEPS, "online", s), s, episodes)]
+class Setting(NamedTuple):
+    """ABAP's ε and similarity. The defaults are the paper's, so far as it gives them."""
+
+    epsilon: float | None = None
+    """Held all through training and test. None is `online`'s falling schedule."""
+    compare: str = "positions"
+
+    @property
+    def history(self) -> int:
+        """The paper's 1,000 plays; by sets 5,000, so that even the rare sets have about m = 12 plays of their own."""
+        return 5000 if self.compare == "sets" else 1000
 
 
-def long_runs(table: Table, seeds: range, episodes: int, steps: int) -> list[Run]:
-    """The same for longer. Virtual plays do not touch θ, and the history forgets, so only the last 10⁴ make any."""
-    scenario = _as_published(table)
-    early = Team.untrained(scenario, f"{__name__}:_SideBySide")
-    many = early.agents[0].learner
-    assert isinstance(many, _SideBySide)
-    many.begin(len(seeds))
-    learn(early, len(seeds) * (steps - PAPER_STEPS), seed=2**32 + seeds[0])
-    found = []
-    for index, seed in enumerate(seeds):
-        team = Team.untrained(scenario, "online", seed)
-        team.agents[0].learner.restore({name: array[index] for name, array in many.state().items()})
-        learn(team, PAPER_STEPS, seed=seed)
-        found += _test(table, f"online, {steps:,} steps", team, seed, episodes)
+SETTLED = {"hard": Setting(0.8, "sets"), "soft": Setting(0.6, "sets")}
+"""By partition. Chosen in the room, on other random draws than any seed here makes: see docs/reproducing.md."""
+SWEPT_TABLES = (1, 2)
+
+
+class Swept(NamedTuple):
+    """One trained table, tested at one ε and similarity. The last three are mean returns."""
+
+    table: int
+    steps: int
+    compare: str
+    epsilon: float
+    seed: int
+    abap: float
+    central: float
+    uncoordinated: float
+
+
+class Sweep(NamedTuple):
+    """Which other values of ε are tried on the tables of a job, and on which of its seeds."""
+
+    epsilons: Sequence[float] = ()
+    seeds: range = range(0)
+
+
+def method_name(steps: int, rule: str = "per_cell") -> str:
+    """What the results call a row of `online`."""
+    return f"online{'' if rule == 'per_cell' else ', equation (9)'}, {steps:,} steps"
+
+
+def online_runs(
+    table: Table, seeds: range, episodes: int, steps: int, setting: Setting, sweep: Sweep, rule: str = "per_cell"
+) -> list[Run | Swept]:
+    """Algorithm 1 with ABAP's printed rule, at `setting` and at each of the sweep's."""
+    others = [Setting(epsilon, compare) for compare in ("sets", "positions") for epsilon in sweep.epsilons]
+    others = others if table.number in SWEPT_TABLES else []
+    scenarios = {each: as_published(table, each, rule) for each in (setting, *others)}
+    wanted = {seed: dict.fromkeys([setting, *(others if seed in sweep.seeds else [])]) for seed in seeds}
+    teams = {seed: {each: Team.untrained(scenarios[each], "online", seed) for each in wanted[seed]} for seed in seeds}
+    train_side_by_side([list(own.values()) for own in teams.values()], steps, seeds[0])
+    found: list[Run | Swept] = []
+    for seed, own in teams.items():
+        rows = _test(table, method_name(steps, rule), own[setting], seed, episodes)
+        [central] = (row.return_mean for row in rows if row.controller == "central")
+        found += rows
+        for each in others if seed in sweep.seeds else []:
+            abap, alone = (
+                float(evaluate(own[each], episodes, name, seed).returns.mean()) for name in ("abap", "uncoordinated")
+            )
+            found.append(Swept(table.number, steps, each.compare, each.epsilon or 0.0, seed, abap, central, alone))
     return found
 
 
@@ -82,21 +124,13 @@ def optimum_runs(tables: list[Table], seed: int, episodes: int) -> list[Run]:
     return [Run(table.number, "optimum", "central", seed, *_statistics(tested)) for table in tables]
 
 
-class _SideBySide(Online):
-    """Independent runs of Q-SSA in one batch, because the updates of one run cannot be batched."""
-
-    interleaved = False
-
-    def begin(self, runs: int) -> None:
-        self.runs, self.parallel, self.qssa = runs, runs * self.parallel, self.new_tables(runs)
-
-    def learn(self, steps: Steps) -> None:
-        self.teach(steps, self.runs)
-
-
-def _as_published(table: Table, rule: str = "per_cell") -> Scenario:
-    learning = {"online": {"partition": table.partition, "rule": rule, "repeat": 0}}
-    return replace(load_scenario(table.scenario), learning=learning, abap={"ties": "random"})
+def as_published(table: Table, setting: Setting, rule: str = "per_cell") -> Scenario:
+    """The table's scenario, with uniform exploration and the printed tie rule."""
+    online: dict[str, Any] = {"partition": table.partition, "rule": rule, "repeat": 0}
+    if setting.epsilon is not None:
+        online |= {"epsilon": setting.epsilon, "epsilon_power": 0}
+    abap = {"ties": "random", "compare": setting.compare, "history": setting.history}
+    return replace(load_scenario(table.scenario), learning={"online": online}, abap=abap)
 
 
 def _test(table: Table, method: str, team: Team, seed: int, episodes: int) -> list[Run]:
@@ -107,6 +141,8 @@ def _test(table: Table, method: str, team: Team, seed: int, episodes: int) -> li
             agent.settings = replace(agent.settings, ties="random" if controller == "abap" else "value")
         tested = evaluate(team, episodes, controller.removesuffix("_by_value"), seed)
         found.append(Run(table.number, method, controller, seed, *_statistics(tested)))
+    for agent in team.agents:
+        agent.settings = replace(agent.settings, ties="random")
     return found
 
 

@@ -14,7 +14,9 @@ from caql_ros import __version__
 from caql_ros.files import atomic_write
 from caql_ros.papers.references import Reference
 from caql_ros.papers.reproduction import Results, published
-from caql_ros.papers.runs import CONTROLLERS, STATISTICS, Run
+from caql_ros.papers.runs import CONTROLLERS, SETTLED, STATISTICS, Run, Swept
+from caql_ros.papers.sweep import SWEPT_CONTROLLERS, sweep_medians
+from caql_ros.papers.verdicts import verdicts
 from caql_ros.team.agent import COORDINATORS
 
 _DIGITS = dict(zip(STATISTICS, (1, 2, 2, 1), strict=True))
@@ -64,10 +66,17 @@ def markdown(results: Results) -> str:
     size, ours = results.size, spreads(results.runs)
     parts = [
         "# The papers' results beside ours\n",
-        f"Written by `caql reproduce` of caql_ros {__version__}.\n\n"
+        f"Written by `caql reproduce` of caql_ros {__version__}.\n",
+        "## Verdicts\n",
+        "A claim is reproduced if all its checks hold, and in part if some do. Figures are medians over the seeds.\n",
+        _verdicts(results),
+        "## How to read the tables\n",
         "Published: the mean ± the standard deviation of an episode, from one training. Ours: the median (quartiles)\n"
         f"and the best over the seeds, each seed tested in {size.episodes:,} episodes and the optimum in "
         f"{size.optimum_episodes:,}.\n",
+        "In `online`'s short runs ε falls, and ABAP compares positions in a history of 1,000. In its long runs ε is\n"
+        f"held at {SETTLED['hard'].epsilon} (hard) or {SETTLED['soft'].epsilon} (soft), and ABAP compares sets in a "
+        f"history of {SETTLED['hard'].history:,}.\n",
     ]
     for table, entry in published().items():
         rows = [["published", CONTROLLERS[c], 1, *(" ± ".join(map(str, v)) for v in entry[c])] for c in COORDINATORS]
@@ -78,9 +87,32 @@ def markdown(results: Results) -> str:
         parts.append(f"## Table {table.number}: `{table.scenario}`, {table.partition} partition\n")
         header = ["Method", "Controller", "Seeds", "Return", "Crashes", "Success", "Suboptimal moves"]
         parts.append(markdown_table(header, rows))
-    parts += ["![Returns](returns.png)\n", "## Q-SSA on a finite MDP\n", _convergence(results)]
-    parts += ["![Errors](convergence.png)\n", "## Reference cases\n"]
-    return "\n".join([*parts, markdown_table(["Case", "Reference", "Ours"], results.references)])
+    parts += ["![Returns](returns.png)\n", "## How the order depends on ε\n", _sweep(results), "![ε](epsilon.png)\n"]
+    parts += ["## Q-SSA on a finite MDP\n", _convergence(results), "![Errors](convergence.png)\n"]
+    parts += ["## The slides' claims\n", "![The phased learner](phased.png)\n", "## Reference cases\n"]
+    cases = [(*row[:3], "yes" if row.agrees else "no") for row in results.references]
+    return "\n".join([*parts, markdown_table(["Case", "Reference", "Ours", "Agrees"], cases)])
+
+
+def _verdicts(results: Results) -> str:
+    rows = [
+        [each.claim, f"**{each.verdict}**", *("<br>".join(each.checks_that(holds)) for holds in (True, False))]
+        for each in verdicts(results)
+    ]
+    return markdown_table(["Claim", "Verdict", "Holds", "Fails"], rows)
+
+
+def _sweep(results: Results) -> str:
+    rows = [
+        [table, f"{steps:,}", epsilon, *(f"{median:.1f}" for median in medians)]
+        for (table, steps), by_epsilon in sweep_medians(results.sweep).items()
+        for epsilon, medians in by_epsilon.items()
+    ]
+    seeds = len({row.seed for row in results.sweep})
+    return (
+        f"The median return of {seeds} seeds. Each ε is held through training and test, on the same tables θ.\n\n"
+        + markdown_table(["Table", "Steps", "ε", *SWEPT_CONTROLLERS], rows)
+    )
 
 
 def _cell(spread: Spread) -> str:
@@ -105,7 +137,7 @@ def _convergence(results: Results) -> str:
 
 
 def write_tables(results: Results, folder: Path) -> None:
-    """Write `results.md`, and `tables.csv`, `runs.csv` and `references.csv`."""
+    """Write `results.md`, and `tables.csv`, `runs.csv`, `epsilon.csv` and `references.csv`."""
     paper = [
         (table.number, "published", controller, name, 1, value[0], "", "", "")
         for table, entry in published().items()
@@ -116,6 +148,7 @@ def write_tables(results: Results, folder: Path) -> None:
         "results.md": markdown(results),
         "tables.csv": _csv([Spread._fields, *paper, *spreads(results.runs)]),
         "runs.csv": _csv([Run._fields, *results.runs]),
+        "epsilon.csv": _csv([Swept._fields, *results.sweep]),
         "references.csv": _csv([Reference._fields, *results.references]),
     }
     for name, text in texts.items():

@@ -1,4 +1,4 @@
-"""Pictures of the reproduction: where the published returns lie among our seeds, and how Q-SSA converges."""
+"""Pictures of the reproduction: the returns by seed and by ε, Q-SSA's error, and the slides' claims."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from matplotlib.figure import Figure
 
 from caql_ros.papers.reproduction import Results, published
 from caql_ros.papers.runs import CONTROLLERS
+from caql_ros.papers.sweep import SWEPT_CONTROLLERS, sweep_medians
 from caql_ros.papers.tables import spreads
 from caql_ros.plots.saving import save_figure
 
 
 def draw_reproduction(results: Results, folder: Path) -> None:
-    """Write `returns.png` and `convergence.png`."""
+    """Write `returns.png`, `epsilon.png`, `convergence.png` and `phased.png`."""
+    save_figure(_sweep(results), folder / "epsilon.png")
+    save_figure(_slides(results), folder / "phased.png")
     save_figure(_returns(results), folder / "returns.png")
     save_figure(_convergence(results), folder / "convergence.png")
 
@@ -53,4 +56,33 @@ def _convergence(results: Results) -> Figure:
     error.set(xlabel="Steps", title="Share of the error left, with α = 1/n")
     rate.set(xlabel="Steps", title="Error over Theorem 3's bound: level where the theorem holds")
     error.legend()
+    return figure
+
+
+def _sweep(results: Results) -> Figure:
+    medians = sweep_medians(results.sweep)
+    figure = Figure(figsize=(9, 6.5), constrained_layout=True)
+    panels = figure.subplots(2, 2, sharex=True, sharey=True)
+    for axes, ((table, steps), by_epsilon) in zip(panels.flat, medians.items(), strict=False):
+        returns = np.transpose(list(by_epsilon.values()))
+        for name, style, line in zip(SWEPT_CONTROLLERS, ("C2-", "C0o-", "C0s:", "C3o-"), returns, strict=True):
+            axes.plot(list(by_epsilon), line, style, label=name)
+        axes.set_title(f"Table {table}, {steps:,} steps")
+    panels[0, 0].legend()
+    figure.supxlabel("ε")
+    figure.supylabel("Median discounted return")
+    return figure
+
+
+def _slides(results: Results) -> Figure:
+    figure = Figure(figsize=(13, 4), constrained_layout=True)
+    for axes, curves in zip(figure.subplots(1, len(results.slides), squeeze=False)[0], results.slides, strict=True):
+        for name, line in curves.lines.items():
+            axes.plot(curves.x, line, "o-", markersize=3, label=name)
+        if curves.limit is not None:
+            axes.plot(curves.x, curves.limit, "k--", label="Algorithm 2, exactly")
+        axes.set(title=curves.title, xlabel=curves.x_label, ylabel=curves.y_label)
+        if curves.logarithmic:
+            axes.set(xscale="log", yscale="log")
+        axes.legend()
     return figure

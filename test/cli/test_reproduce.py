@@ -5,13 +5,14 @@ from click.testing import CliRunner
 from PIL import Image
 
 from caql_ros.cli.main import caql
-from caql_ros.papers import references, reproduction, runs
+from caql_ros.papers import references, reproduction, runs, slides
 
 
 def test_every_table_is_written_from_its_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(runs, "PAPER_STEPS", 300)
     monkeypatch.setattr(reproduction, "CASES", (references.closed_forms, references.bap_games))
-    monkeypatch.setattr(reproduction, "QUICK", reproduction.Size(2, 1, 1000, 4, 50, 10))
+    monkeypatch.setattr(reproduction, "QUICK", reproduction.Size(2, 1, 1000, 4, 50, 10, 1, (0.8,), 1))
+    monkeypatch.setattr(reproduction, "EXPERIMENTS", (slides.policy_dynamics,))
     ran = CliRunner().invoke(caql, ["reproduce", "--quick", "--jobs", "1", "--out", str(tmp_path), "--json"])
     assert ran.exit_code == 0, ran.exception
     assert len(json.loads(ran.stdout)["tables"]) == 4 * (4 * 4 + 1) * 4
@@ -27,5 +28,10 @@ def test_every_table_is_written_from_its_runs(tmp_path, monkeypatch):
     assert rows("tables.csv", table="3", method="published", controller="abap")[0]["median"] == "36.7"
     assert rows("references.csv")[0]["ours"] == "0.25, 0.75; 1.6"
     assert (tmp_path / "results.md").read_text(encoding="utf-8").count("| optimum |") == 4
-    with Image.open(tmp_path / "returns.png") as picture:
-        assert picture.width > 800
+    [swept] = rows("epsilon.csv", table="1", steps="1000", compare="sets")
+    [settled] = rows("runs.csv", table="1", method="online, 1,000 steps", controller="abap")
+    assert swept["abap"] == settled["return_mean"]
+    assert json.loads(ran.stdout)["verdicts"][0]["verdict"] == "not reproduced"  # So few steps teach nothing.
+    for name in ("returns", "epsilon", "phased"):
+        with Image.open(tmp_path / f"{name}.png") as picture:
+            assert picture.width > 800

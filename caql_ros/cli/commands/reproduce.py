@@ -26,11 +26,14 @@ def command(out: Path, quick: bool, seeds: int | None, jobs: int | None, seed: i
     """Run both papers' experiments, and write their figures beside ours as Markdown, CSV and plots."""
     from caql_ros.papers.reproduction import QUICK, Size, experiments, reproduce
     from caql_ros.papers.tables import markdown, spreads, write_tables
+    from caql_ros.papers.verdicts import verdicts
     from caql_ros.plots.reproduction import draw_reproduction
 
     began, size = time.monotonic(), QUICK if quick else Size()
     if seeds:
-        size = size._replace(seeds=seeds, other_seeds=min(seeds, size.other_seeds))
+        size = size._replace(
+            seeds=seeds, other_seeds=min(seeds, size.other_seeds), long_seeds=min(seeds, size.long_seeds)
+        )
     out.mkdir(parents=True, exist_ok=True)
     with options.progress("Reproducing", len(experiments(size, seed))) as advance:
         results = reproduce(size, seed, jobs or -1, advance)
@@ -39,6 +42,7 @@ def command(out: Path, quick: bool, seeds: int | None, jobs: int | None, seed: i
     result = {
         "folder": str(out),
         "seconds": time.monotonic() - began,
+        "verdicts": [{**each._asdict(), "verdict": each.verdict} for each in verdicts(results)],
         "tables": [spread._asdict() for spread in spreads(results.runs)],
         "references": [reference._asdict() for reference in results.references],
     }
