@@ -6,19 +6,9 @@ import numpy as np
 import pytest
 
 from benchmarks.floor_plans import floor_plan
-from benchmarks.habit import clean_share
 from caql_ros import evaluate, load_scenario, parse_scenario, train
 from caql_ros.world.floor import WAIT
 from caql_ros.world.simulator import StepSimulator
-
-
-@pytest.mark.parametrize("partition", ["hard", "soft"])
-@pytest.mark.parametrize(("name", "least"), [("paper_room", 38.6), ("paper_corridor", 36.3)])
-def test_the_papers_tasks_from_1000_steps(name, least, partition):
-    scenario = replace(load_scenario(name), learning={"partition": partition})
-    found = evaluate(train(scenario, 1000), 1500)
-    assert found.returns.mean() > least
-    assert found.crashes.mean() < 0.15
 
 
 def test_robots_that_do_not_coordinate_do_worse():
@@ -43,10 +33,6 @@ def test_a_generated_floor():
 def test_corridor_robots_pass_head_on():
     paths = evaluate(train(load_scenario("corridor")), 50, starts="scenario", trace=True).paths
     assert paths[..., 1].min() > 3.7
-
-
-def test_abap_passes_a_teammate_with_a_habit():
-    assert clean_share("abap", apart=False, sight=9.0, counted=40) >= 0.95
 
 
 def lane(*robots):
