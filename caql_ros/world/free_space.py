@@ -53,6 +53,11 @@ class FreeSpace:
         return ndimage.label(self.free)[0]
 
     @cached_property
+    def _extents(self) -> list[tuple[slice, ...]]:
+        """The columns and rows that each region spans."""
+        return ndimage.find_objects(self.regions)
+
+    @cached_property
     def _nearest_free(self) -> np.ndarray:
         return ndimage.distance_transform_cdt(~self.free, "taxicab", False, True)
 
@@ -84,14 +89,13 @@ class FreeSpace:
 
     def sample(self, region: int, count: int, rng: np.random.Generator) -> np.ndarray:
         """(count, 2) points, uniform over one region."""
-        inside = self.regions == region
-        ends = [np.flatnonzero(inside.any(1 - axis))[[0, -1]] for axis in (0, 1)]
-        spans = [(line[first], line[last + 1]) for line, (first, last) in zip(self.lines, ends, strict=True)]
+        extent = self._extents[region - 1]
+        spans = [(line[part.start], line[part.stop]) for line, part in zip(self.lines, extent, strict=True)]
         low, high = np.transpose(spans) + np.array([[_SKIN], [-_SKIN]])
         found = np.empty((0, 2))
         while len(found) < count:
             points = rng.uniform(low, high, (2 * count + 64, 2))
-            found = np.vstack([found, points[inside[self.pixel(points)]]])
+            found = np.vstack([found, points[self.regions[self.pixel(points)] == region]])
         return found[:count]
 
 

@@ -91,7 +91,7 @@ class StepSimulator:
         return episode[hit], j[hit], k[hit]
 
     def _draw(self, robot: int, count: int) -> np.ndarray:
-        """Uniform places for one robot, drawn ahead because each draw looks over the whole floor."""
+        """Uniform places for one robot, drawn ahead because a call costs as much as a thousand places."""
         if len(self._spare[robot]) < count:
             space = self.scenario.free_space(robot)
             region = int(space.region_of(self.scenario.floor.to_floor(self.scenario.goals[robot])))
