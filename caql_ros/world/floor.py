@@ -92,7 +92,7 @@ class Floor:
 
     def overlaps(self, box: ArrayLike) -> bool:
         """Whether a box of the map frame reaches into the floor's bounding box."""
-        corners = self.to_floor(np.asarray(box)[[[0, 1], [0, 3], [2, 1], [2, 3]]])
+        corners = self.to_floor(np.take(box, [[0, 1], [0, 3], [2, 1], [2, 3]]))
         return bool(((corners.max(0) > self.bounds[:2]) & (corners.min(0) < self.bounds[2:])).all())
 
     def distance(self, points: ArrayLike, limit: float = 1.0) -> np.ndarray:
