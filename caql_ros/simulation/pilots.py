@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from caql_ros.errors import InputError
+from caql_ros.learning.base import find_learner
 from caql_ros.learning.model_free import ONLY_TWO, ModelFree
 from caql_ros.pilot.pilot import Pilot
 from caql_ros.pilot.policy import DEFAULT_LEARNER, Policy
@@ -16,6 +17,7 @@ from caql_ros.records.checkpoints import checkpoint_file
 from caql_ros.records.recorder import Recorder
 from caql_ros.simulation.loop import Simulation
 from caql_ros.team.policy_file import write_policy
+from caql_ros.team.team import Team
 from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
 
@@ -34,6 +36,7 @@ class Pilots:
     checkpoints: str | Path | None
     endless: bool
     loaded_files: dict[str, Path] = field(default_factory=dict)
+    _trained: Team | None = None
     _latest: dict[str, Pilot] = field(default_factory=dict)
     _guard_stops: dict[str, int] = field(default_factory=dict)  # Those of each latest Pilot that have been recorded.
 
@@ -49,14 +52,14 @@ class Pilots:
         """A robot's Pilot, which resumes from its checkpoint if it has one."""
         policy = self._policy_of(scenario, name)
         pilot = Pilot(scenario, name, seed=self.seed, learn=self.learn, coordinator=self.coordinator, policy=policy)
+        learner = pilot.team.learner_name
+        if self.policy is None and learner != scenario.learning.get("learner", learner):
+            raise InputError(f"{policy}: is a checkpoint of another learner, `{learner}`. Give a new folder for them.")
+        self._check_goals(scenario, learner)
         if pilot.step_policy:
-            if self.endless and isinstance(pilot.step_policy.agent.learner, ModelFree):
-                raise InputError(f"{scenario.name}: --minutes deals random goals, but {ONLY_TWO}")
             pilot.step_policy.explore = 0 if name in self._latest else self.explore
         elif self.explore:
-            raise InputError(
-                "--explore is for `online`, `phased` and outside learners. The default learns as it drives."
-            )
+            raise InputError("--explore is for `online`, `phased` and outside learners. The default needs none.")
         self._latest[name], self._guard_stops[name] = pilot, 0
         return pilot
 
@@ -96,7 +99,12 @@ class Pilots:
         if self.checkpoints and checkpoint_file(self.checkpoints, name).exists():
             policy = checkpoint_file(self.checkpoints, name)
         elif policy is None and scenario.learning.get("learner", DEFAULT_LEARNER) != DEFAULT_LEARNER:
-            policy = self.policy = train(scenario, seed=self.seed)
+            self._check_goals(scenario, scenario.learning["learner"])
+            policy = self._trained = self._trained or train(scenario, seed=self.seed)
         if isinstance(policy, str | Path):
             self.loaded_files[name] = Path(policy)
         return policy
+
+    def _check_goals(self, scenario: Scenario, learner: str) -> None:
+        if self.endless and issubclass(find_learner(learner), ModelFree):
+            raise InputError(f"{scenario.name}: --minutes deals random goals, but {ONLY_TWO}")

@@ -51,6 +51,7 @@ properties:
         factor: {type: number, minimum: 0.1, maximum: 1, description: the share of its speed that a base makes (0.1 to 1)}
   lidar:
     type: [boolean, object]
+    description: "true, false, or settings such as {noise: 0.02}"
     additionalProperties: false
     properties:
       beams: {type: integer, minimum: 36, maximum: 3600, description: 36 to 3600 beams}
@@ -59,6 +60,7 @@ properties:
       dropout: *share
   odometry:
     type: [boolean, object]
+    description: "true, false, or settings such as {veer: 2}"
     additionalProperties: false
     properties:
       distance_error: *share

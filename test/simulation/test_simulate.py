@@ -79,6 +79,16 @@ def test_checkpoints_carry_what_is_learned_to_the_next_run(tmp_path):
     assert 0 < weights[0] < weights[1] == weights[2]
 
 
+def test_a_checkpoint_never_replaces_the_policy_or_stands_in_for_another_learner(tmp_path):
+    simulate(open_floor.load(ALONE), 1, checkpoints=tmp_path)
+    kept = (tmp_path / "a.npz").read_bytes()
+    with pytest.raises(InputError, match="would overwrite the policy"):
+        simulate(open_floor.load(ALONE), policy=tmp_path / "a.npz", checkpoints=tmp_path)
+    with pytest.raises(InputError, match="checkpoint of another learner, `replay`"):
+        simulate(open_floor.load(ALONE, learning={"learner": "online"}), checkpoints=tmp_path)
+    assert (tmp_path / "a.npz").read_bytes() == kept
+
+
 def test_a_checkpoint_is_written_when_the_run_is_interrupted(tmp_path):
     def interrupt(_):
         raise KeyboardInterrupt
