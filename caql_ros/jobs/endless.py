@@ -63,7 +63,7 @@ class EndlessGoals(Routine):
         cell, floor, clearance = self._scenario.cell, self._scenario.floor, self._scenario.robots[index].clearance
         if not cell:
             return np.empty((0, 2))
-        corners = floor.to_map(floor.bounds[[[0, 1], [0, 3], [2, 1], [2, 3]]]) / cell
+        corners = floor.corners / cell
         lines = [np.arange(np.floor(low), high) + 0.5 for low, high in zip(corners.min(0), corners.max(0), strict=True)]
         centres = np.stack(np.meshgrid(*lines), -1).reshape(-1, 2) * cell
         centres = centres[floor.distance(centres, max(1.0, clearance)) >= clearance - TOUCH]

@@ -61,7 +61,7 @@ def _fitted(saved: Team, source: str | Path, scenario: Scenario, seed: int) -> T
 
 def _in_common(one: Floor, other: Floor) -> float:
     """The floor that is free in both, as a share of the floor that is free in either."""
-    corners = np.vstack([floor.to_map(floor.bounds[[[0, 1], [0, 3], [2, 1], [2, 3]]]) for floor in (one, other)])
+    corners = np.vstack([one.corners, other.corners])
     points = np.stack(np.meshgrid(*np.linspace(corners.min(0), corners.max(0), _SAMPLES).T), -1)
     in_one, in_other = (floor.distance(points) > 0 for floor in (one, other))
     return float((in_one & in_other).sum() / max((in_one | in_other).sum(), 1))

@@ -56,7 +56,7 @@ class Views:
         self._under_way.append(poses)
         sent = self._under_way[0]
         heard = sent + self._spread * self._rng.standard_normal(self._views.shape)
-        heard[..., 2] = (heard[..., 2] + math.pi) % math.tau - math.pi
+        heard[..., 2] -= math.tau * np.rint(heard[..., 2] / math.tau)  # Back to within ±π.
         missed = np.isnan(heard[..., 0])
         if self._link.loss:
             missed |= self._rng.random(missed.shape) < self._link.loss

@@ -73,6 +73,12 @@ class Floor:
         return np.vstack([walls, np.where(meets, outer, self.obstacles)])
 
     @cached_property
+    def corners(self) -> np.ndarray:
+        """(4, 2): the corners of `bounds` in the map frame."""
+        x0, y0, x1, y1 = self.bounds
+        return self.to_map([(x0, y0), (x0, y1), (x1, y0), (x1, y1)])
+
+    @cached_property
     def directions(self) -> np.ndarray:
         """(5, 2): each move's unit vector in the map frame."""
         return self.to_map(UNIT)
