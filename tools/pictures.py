@@ -1,7 +1,7 @@
 """Draws the manual's pictures into docs/img. Run it as `make pictures`."""
 
 import os
-import subprocess
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,10 +10,13 @@ from gazebo_user import call_gazebo, virtual_display
 from live_run import simulation
 from PIL import Image, ImageGrab
 
-from caql_ros import load_scenario, train
+from caql_ros import load_record, load_scenario, simulate
+from caql_ros.plots.animation import animate
+from caql_ros.plots.footage import run_footage
+from caql_ros.plots.report import run_report
 from caql_ros.plots.saving import save_figure
 from caql_ros.plots.scenario import draw_scenario
-from caql_ros.plots.values import value_figure
+from caql_ros.plots.seconds_to_go import seconds_figure
 from caql_ros.world.scenario_file import builtin_names
 
 FOLDER = Path("docs/img")
@@ -28,14 +31,19 @@ def plots() -> None:
     for name in builtin_names():
         draw_scenario(load_scenario(name), FOLDER / f"{name}.png")
         shrink(FOLDER / f"{name}.png")
-    save_figure(value_figure(train(load_scenario("corridor")), "robot1", {"robot2": (2.5, 4.5)}), FOLDER / "values.png")
+    save_figure(seconds_figure(load_scenario("warehouse"), "robot1"), FOLDER / "values.png")
+    shrink(FOLDER / "values.png")
 
 
-def animation() -> None:
-    with tempfile.TemporaryDirectory() as record:
-        with simulation("corridor", "--laps", 2, "--record", record) as run:
-            run.finish()
-        subprocess.run(["caql", "animate", record, "--out", FOLDER / "corridor.gif"], check=True)
+def runs() -> None:
+    """The README's animation, and the maps of a report. Every robot is a Pilot in `caql simulate`."""
+    with tempfile.TemporaryDirectory() as folder:
+        simulate(load_scenario("swap16"), laps=1, record=Path(folder, "swap"))
+        animate(run_footage(load_record(Path(folder, "swap"))), FOLDER / "swap16.gif")
+        simulate(load_scenario("aisles"), minutes=20, record=Path(folder, "aisles"))
+        run_report(load_record(Path(folder, "aisles"))).write_pictures(folder)
+        for name in ("lost.png", "learned.png"):
+            shrink(Path(shutil.copy(Path(folder, name), FOLDER)))
 
 
 def gazebo() -> None:
@@ -50,6 +58,6 @@ def gazebo() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (plots, animation, gazebo):
+    for draw in (plots, runs, gazebo):
         if draw.__name__ in sys.argv[1:] or not sys.argv[1:]:
             draw()

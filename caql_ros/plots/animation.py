@@ -17,9 +17,10 @@ from caql_ros.files import atomic_write
 from caql_ros.plots.floor import LEAST_MARK, STOP_MARK, FloorPicture, corners, key, plain, robot_keys
 from caql_ros.plots.footage import FRAME_RATE, Footage
 from caql_ros.plots.gif_file import encode
-from caql_ros.plots.scenario import GOAL_KEY, NOSE, PROP_AREA, SLOW_AREA, draw_places, draw_zones, noses
+from caql_ros.plots.scenario import GOAL_KEY, PERSON_MARK, PROP_AREA, RUG_AREA, draw_places, draw_zones
 
 KEEP_OUT_AREA: dict[str, Any] = {"facecolor": (*palette.ALARM, 0.15), "edgecolor": palette.ALARM, "linestyle": "--"}
+NOSE: dict[str, Any] = {"color": "white", "linewidth": 1.2, "zorder": 7}
 LAST_FRAME_MS = 1000
 PALETTE_FRAMES = 5  # Frames, spread over the footage, from which the GIF's colours are chosen.
 
@@ -52,9 +53,9 @@ class _Camera:
         self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(picture.figure.bbox)
         self._slow, self._keep_outs, self._boxes = (
-            picture.boxes([], **s) for s in (SLOW_AREA, KEEP_OUT_AREA, PROP_AREA)
+            picture.boxes([], **s) for s in (RUG_AREA, KEEP_OUT_AREA, PROP_AREA)
         )
-        self._people = picture.marks([], 0, color=palette.PERSON, marker="h", linewidths=0)
+        self._people = picture.marks([], 0, **PERSON_MARK, linewidths=0)
         self._goals, self._robots = picture.goals(scenario.starts), picture.robots(scenario.starts)
         ring = np.maximum(2 * scenario.radii, LEAST_MARK / picture.points_a_metre) + 5 / picture.points_a_metre
         self._rings = picture.marks(scenario.starts, ring, facecolors="none", edgecolors=[palette.INK], linewidths=1)
@@ -93,12 +94,20 @@ class _Camera:
         self._stops.set_data(*footage.stops[(first <= footage.stop_frames) & (footage.stop_frames <= frame)].T)
         artists: list[Artist] = [self._goals, self._trails, self._robots, self._stops]
         if footage.headings is not None:
-            self._noses.set_data(*noses(self._picture, np.c_[positions, footage.headings[frame]]))
+            self._noses.set_data(*_noses(self._picture, np.c_[positions, footage.headings[frame]]))
             artists.append(self._noses)
         if footage.delayed is not None and footage.delayed[frame].any():
             self._rings.set_offsets(np.where(footage.delayed[frame, :, None], positions, np.nan))
             artists.append(self._rings)
         return artists
+
+
+def _noses(picture: FloorPicture, poses: np.ndarray) -> np.ndarray:
+    """(2, 3 N): one broken line that shows the headings of those robots that are drawn large enough."""
+    radii = picture.scenario.radii
+    reach = np.where(2 * radii * picture.points_a_metre > 1.3 * LEAST_MARK, 0.8 * radii, np.nan)
+    tips = poses[:, :2] + reach[:, None] * np.c_[np.cos(poses[:, 2]), np.sin(poses[:, 2])]
+    return np.stack([poses[:, :2], tips, np.full_like(tips, np.nan)], 1).reshape(-1, 2).T
 
 
 def _keys(footage: Footage) -> list[Artist]:
@@ -108,9 +117,9 @@ def _keys(footage: Footage) -> list[Artist]:
         (np.isfinite(footage.goals).any(), key("goal", **GOAL_KEY)),
         (np.any(footage.delayed), key("delayed", color=palette.INK, fillstyle="none", markersize=9)),
         (len(footage.stops), key("guard stop", **STOP_MARK)),
-        (any(scene.props.people for scene in scenes), key("person", "h", color=palette.PERSON, markersize=8)),
+        (any(scene.props.people for scene in scenes), key("person", **PERSON_MARK, markersize=8)),
         (any(scene.props.boxes for scene in scenes), Patch(**PROP_AREA, label="box, shut door")),
-        (any(scene.props.slow for scene in scenes), Patch(**SLOW_AREA, label="slow floor")),
+        (any(scene.props.slow for scene in scenes), Patch(**RUG_AREA, label="slow floor")),
         (any(scene.keep_outs for scene in scenes), Patch(**KEEP_OUT_AREA, label="keep out")),
     ]
     return [entry for shown, entry in entries if shown]

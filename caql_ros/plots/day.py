@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +22,8 @@ from caql_ros.records.record import Record
 
 COLUMNS = 900  # Moments at which each robot's activity is drawn: one a pixel.
 MOST_NAMES = 34  # Of robots, down the side. A larger team has every second or third named.
-MOST_JOB_MARKS = 150  # A robot. More would hide its day.
+MOST_JOB_MARKS = 1000  # More would hide the activities.
+_ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncol": 5, "frameon": False, "fontsize": 9}
 
 
 def progress_figure(record: Record) -> Figure:
@@ -38,7 +40,7 @@ def progress_figure(record: Record) -> Figure:
         x, y = np.r_[0, times, record.seconds] / size, np.r_[np.arange(len(times) + 1), len(times)]
         axes.step(x, y, where="post", label=label, color=colours.get(label, palette.LANE))
     axes.set(xlabel=f"time ({unit})", ylabel="so far")
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(**_ABOVE)
     return figure
 
 
@@ -51,7 +53,7 @@ def spread_figure(title: str, seconds: Mapping[str, Sequence[float]], things: st
     spans = [np.divide(part, size) for part in seconds.values()]
     axes.hist(spans, list(edges), label=list(seconds), color=[palette.SLOW, palette.LANE][: len(spans)], rwidth=0.85)
     axes.set(xlabel=f"length ({unit})", ylabel=things)
-    axes.legend(frameon=False)
+    axes.legend(**_ABOVE)
     return figure
 
 
@@ -72,17 +74,17 @@ def day_figure(record: Record) -> Figure:
     keys = [Patch(color=look(activity).colour, label=plain(look(activity).label)) for activity in shown]
     done = [(c.time / size, names.index(c.robot)) for c in record.of(ev.JobChange) if c.state == "done" and c.robot]
     marks = []
-    if 0 < len(done) <= MOST_JOB_MARKS * len(names):
+    if 0 < len(done) <= MOST_JOB_MARKS:
         axes.plot(*np.transpose(done), ".", color=palette.INK, markersize=4)
         marks = [key("job done", ".", color=palette.INK)]
-    axes.legend(handles=[*keys, *marks], loc="lower left", bbox_to_anchor=(0, 1), ncol=5, frameon=False, fontsize=9)
+    axes.legend(handles=[*keys, *marks], **_ABOVE)
     return figure
 
 
 def _chart(title: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(5.5, 3.2))
-    axes = figure.add_axes((0.13, 0.16, 0.84, 0.74))
-    axes.set_title(title, loc="left", fontsize=11)
+    axes = figure.add_axes((0.13, 0.16, 0.84, 0.66))
+    axes.set_title(title, loc="left", fontsize=11, pad=24)
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes

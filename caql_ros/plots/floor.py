@@ -22,6 +22,8 @@ from caql_ros.world.scenario import Scenario
 POINT_RADIUS = 0.02  # Metres, as the paper's points are drawn.
 LEAST_MARK = 7  # Typographic points across: the least at which a colour can be told from the legend's.
 STOP_MARK: dict[str, Any] = {"linestyle": "", "marker": "x", "color": palette.ALARM, "zorder": 8}
+ARROW = r"$\rightarrow$"  # As a marker in a legend.
+ARROW_SPACING = 17  # Typographic points, at least, between arrows.
 TALLEST = 9.0  # Inches of floor that fit on a screen.
 _CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 _LEFT, _RIGHT, _BELOW, _ABOVE = 0.65, 0.2, 0.55, 0.35  # Inches round the floor, for the axes' labels and the title.
@@ -80,6 +82,27 @@ class FloorPicture:
         drawn = PolyCollection(list(corners(boxes)), **style)
         self.axes.add_collection(drawn, autolim=False)
         return drawn
+
+    def arrows(self, places: np.ndarray, directions: np.ndarray, colour: palette.Colour, pivot: Any = "mid") -> None:
+        """Arrows of one length at `places` (M, 2). Of those that would crowd, only one is drawn."""
+        squares = places * self.points_a_metre / ARROW_SPACING
+        central = np.argsort(np.abs(squares % 1 - 0.5).sum(1))
+        kept = central[np.unique(np.floor(squares[central]), axis=0, return_index=True)[1]]
+        if len(kept):
+            chosen = np.broadcast_to(directions, places.shape)[kept]
+            units = chosen / np.linalg.norm(chosen, axis=1, keepdims=True)
+            size: dict[str, Any] = {
+                "units": "inches",
+                "scale": 72 / (0.7 * ARROW_SPACING),
+                "width": 0.015,
+                "headwidth": 4.5,
+            }
+            self.axes.quiver(*places[kept].T, *units.T, color=[colour], pivot=pivot, zorder=3, **size)
+
+    def pointer(self, place: ArrayLike, heading: float, colour: palette.Colour, radius: float = 0.0) -> None:
+        """A line along a heading, which sticks out from a disc of `radius` metres at `place`."""
+        line, reach = [(0, 0), (math.cos(heading), math.sin(heading))], max(radius * self.points_a_metre, 3) + 6
+        self.axes.plot(*np.asarray(place), marker=line, markersize=2 * reach, mew=1.6, color=colour, zorder=5)
 
     def label(self, text: str, place: ArrayLike, size: float = 9, gap: float = 7) -> None:
         """Write `gap` points from a place, on the side that best keeps off earlier labels and on the floor."""

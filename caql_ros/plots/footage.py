@@ -69,6 +69,7 @@ def run_footage(
     within = np.minimum(times, max(end - 0.002, begin))  # At its very end, a lap still shows its own goals.
     poses = record.poses[record.moments_at(times)]
     activities, doing = timeline.activities_at(record, within)
+    delayed = ~np.isin(activities, timeline.NOT_LOST)[doing]
     stops = [stop for stop in record.of(ev.GuardStop) if begin <= stop.time <= end]
     return Footage(
         record.scenario,
@@ -79,7 +80,7 @@ def run_footage(
         np.searchsorted(times, [stop.time for stop in stops]),
         trail=min(round(20 / max(float(period), 0.1)), 45),  # 20 s of driving.
         headings=poses[..., 2],
-        delayed=~np.isin(activities, timeline.NOT_LOST)[doing],
+        delayed=delayed & np.vstack([delayed[1:], delayed[-1:]]),  # A delay of a single frame would only flicker.
         scenes=timeline.scenes_at(record, times),
     )
 

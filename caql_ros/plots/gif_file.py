@@ -45,9 +45,9 @@ def _palette(samples: Sequence[np.ndarray]) -> Image.Image:
     )
     common = np.asarray(_image(packed[np.argsort(-counts)[:64]]))[0]
     blends = np.reshape(_image(packed).quantize(UNCHANGED - 64).getpalette() or [], (-1, 3))[: UNCHANGED - 64]
-    # Pillow finds the nearest colour to within 4 levels, so a blend that near to a common colour could stand in for it.
-    blends = blends[np.abs(blends[:, None] - common).max(-1).min(-1) > 8]
     table = np.vstack([common, blends])
+    # Pillow looks colours up in steps of 4 levels, so it could give a rare one in place of a common one beside it.
+    table = table[~np.tril(np.abs(table[:, None] - table).max(-1) <= 6, -1).any(1)]
     colours = Image.new("P", (1, 1))
     colours.putpalette(np.pad(table, [(0, 256 - len(table)), (0, 0)], "edge").astype(np.uint8).tobytes())
     return colours

@@ -24,6 +24,7 @@ def loss_figure(scenario: Scenario, losses: list[Loss]) -> Figure:
     """A disc for each loss, greatest first, whose area is its time."""
     picture = FloorPicture(scenario, "Where time was lost: a disc's area is the time")
     losses = [loss for loss in losses if np.isfinite(loss.spot).all()]
+    losses = [loss for loss in losses if loss.seconds > losses[0].seconds / LARGEST**2]  # Else under a point across.
     keys = draw_zones(picture) + draw_places(picture)
     if losses:
         areas = np.array([LARGEST**2 * loss.seconds / losses[0].seconds for loss in losses])

@@ -22,6 +22,7 @@ from caql_ros.records.record import Record
 from caql_ros.records.summary import summary_line
 from caql_ros.records.tables import Table, by_job, by_lap, by_robot
 
+LEAST_DELAY = 0.5  # s. Shorter ones, as while a robot waits for its first pose, would swamp the table of waits.
 FRAMES = 150  # Of the report's animation. `caql animate` makes longer ones.
 
 
@@ -55,7 +56,7 @@ def waiting(record: Record) -> Section:
     jobs = by_job(record)
     done = [took for took, state in zip(jobs["took"], jobs["state"], strict=True) if state == "done"]
     of_jobs = {"a job waits for a robot": _known(jobs["waited"]), "a robot does the job": _known(done)}
-    delays = {"a robot is delayed": [spell.end - spell.begin for spell in lost_spells(record)]}
+    delays = {"a robot is delayed": [s.end - s.begin for s in lost_spells(record) if s.end - s.begin >= LEAST_DELAY]}
     spans = {label: seconds for label, seconds in (of_jobs | delays).items() if seconds}
     table: Table = {"how long": list(spans), "times": [len(seconds) for seconds in spans.values()]}
     for heading, share in (("median", 0.5), ("9 in 10 within", 0.9), ("longest", 1)):

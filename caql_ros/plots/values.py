@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from caql_ros import palette
 from caql_ros.errors import InputError
 from caql_ros.plots.floor import FloorPicture
 from caql_ros.team.team import Team
@@ -16,7 +17,7 @@ from caql_ros.world.floor import WAIT, Floor
 from caql_ros.world.scenario import Scenario
 
 SAMPLES = 96  # Along the floor's longer side.
-ARROW_EVERY = 4
+ARROW_EVERY = 5
 _TIE = 1e-6
 
 
@@ -42,7 +43,7 @@ def value_map(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None 
             raise InputError(f"the map is {robot}'s own, so it covers all its positions. Place a teammate instead.")
         scenario.check_spot(scenario.index(name), place, "position")
         held[scenario.index(name)] = place
-    places = _grid(scenario.floor)
+    places = sample_grid(scenario.floor)
     free = _can_stand(scenario, index, places, held)
     values, best = np.full(free.shape, np.nan), np.zeros((*free.shape, scenario.n_moves), bool)
     learner = team.agents[index].learner
@@ -59,9 +60,10 @@ def value_map(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | None 
     return ValueMap(places, values, best, held)
 
 
-def _grid(floor: Floor) -> np.ndarray:
+def sample_grid(floor: Floor, samples: int = SAMPLES) -> np.ndarray:
+    """(R, C, 2): evenly spaced points of the floor, `samples` along its longer side, in the map frame."""
     low, size = floor.bounds[:2], floor.bounds[2:] - floor.bounds[:2]
-    counts = np.ceil(size / max(size) * SAMPLES).astype(int)
+    counts = np.ceil(size / max(size) * samples).astype(int)
     axes = [low[axis] + (np.arange(counts[axis]) + 0.5) * size[axis] / counts[axis] for axis in (0, 1)]
     return floor.to_map(np.stack(np.meshgrid(*axes), -1))
 
@@ -81,33 +83,14 @@ def value_figure(team: Team, robot: str, teammates: Mapping[str, ArrayLike] | No
     scenario, found = team.scenario, value_map(team, robot, teammates)
     index = scenario.index(robot)
     picture = FloorPicture(scenario, f"{robot}: value and best moves, with teammates as drawn")
-    axes = picture.axes
     values = np.ma.masked_invalid(found.values)
-    mesh = axes.pcolormesh(*found.places.transpose(2, 0, 1), values, shading="nearest", cmap="summer")
+    mesh = picture.axes.pcolormesh(*found.places.transpose(2, 0, 1), values, shading="nearest", cmap="summer")
     picture.colour_bar(mesh, "value (higher is better)")
     sparse = (slice(ARROW_EVERY // 2, None, ARROW_EVERY),) * 2
     places, best = found.places[sparse], found.best[sparse]
-    length = 0.62 * ARROW_EVERY * max(np.ptp(scenario.floor.bounds.reshape(2, 2), axis=0)) / SAMPLES
-    for move in range(scenario.n_moves):
-        x, y = places[best[..., move]].T
-        if move == WAIT:
-            axes.plot(x, y, "k.", markersize=4, zorder=4)
-        elif len(x):
-            dx, dy = np.outer(scenario.floor.directions[move] * length, np.ones(len(x)))
-            axes.quiver(
-                x,
-                y,
-                dx,
-                dy,
-                angles="xy",
-                scale_units="xy",
-                scale=1,
-                width=0.003,
-                headwidth=4,
-                headlength=4,
-                headaxislength=3.5,
-                zorder=4,
-            )
+    for move in range(WAIT):
+        picture.arrows(places[best[..., move]], scenario.floor.directions[move], palette.INK, pivot="tail")
+    picture.axes.plot(*places[best[..., WAIT:].any(-1)].T, ".", color=palette.INK, markersize=4, zorder=4)
     picture.goals(scenario.goals[[index]], [index])
     others = [other for other in range(len(found.team)) if other != index]
     picture.robots(found.team[others], others)

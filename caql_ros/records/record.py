@@ -153,10 +153,9 @@ def _poses(lines: Iterator[str], scenario: Scenario) -> tuple[np.ndarray, np.nda
     columns = layout.pose_columns(scenario.names)
     if next(csv.reader([next(lines, "")])) != columns:
         raise ValueError("its columns are not the robots' own, in order")
-    first = next(lines, None)
-    table = (
-        np.loadtxt(itertools.chain([first], lines), delimiter=",", ndmin=2) if first else np.empty((0, len(columns)))
-    )
+    rows = (line.replace('"', "") for line in lines)
+    # A first row of zeros fixes the number of columns, also where no row follows.
+    table = np.loadtxt(itertools.chain([",".join("0" * len(columns))], rows), delimiter=",", comments=None, ndmin=2)[1:]
     if not (np.diff(table[:, 0], prepend=0) >= 0).all():
         raise ValueError("its times are not in order")
     return table[:, 0], table[:, 1:].reshape(len(table), len(scenario.robots), 3)

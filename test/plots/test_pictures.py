@@ -15,6 +15,7 @@ from caql_ros.plots.day import day_figure
 from caql_ros.plots.footage import evaluation_footage, run_footage
 from caql_ros.plots.losses import loss_figure
 from caql_ros.plots.scenario import draw_scenario, scenario_figure
+from caql_ros.plots.seconds_to_go import seconds_figure
 from caql_ros.plots.stops import evaluation_stops_figure, run_stops_figure
 from caql_ros.plots.values import value_map
 from caql_ros.plots.words import look
@@ -135,6 +136,18 @@ def test_the_value_map_leads_to_the_goal_and_round_the_teammate(team):
     assert np.isnan([found.values[at(2.5, 4.5)], found.values[at(2.5, 2.5)]]).all()
     with pytest.raises(InputError, match="inside a wall"):
         value_map(team, "robot1", {"robot2": (2.5, 2.5)})
+
+
+def test_a_pilots_map_gives_seconds_and_obeys_a_one_way_lane():
+    def drawn(scenario):
+        mesh, arrows = seconds_figure(scenario, "robot1").axes[0].collections[1:3]
+        corners = mesh.get_coordinates()[:-1, :-1].reshape(-1, 2)
+        at_start = mesh.get_array().ravel()[np.linalg.norm(corners - [0.5, 4.5], axis=1).argmin()]
+        return at_start, arrows.U[np.linalg.norm(arrows.get_offsets() - [1.2, 4.5], axis=1).argmin()]
+
+    one_way = dataclasses.replace(CORRIDOR, one_way=(((2, 4, 3, 5), np.pi),))
+    assert drawn(CORRIDOR) == (pytest.approx(4 / 0.21, abs=3), 1)
+    assert drawn(one_way)[0] > 10 / 0.21
 
 
 def test_the_stop_maps_mark_every_stop(record):

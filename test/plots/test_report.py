@@ -47,11 +47,19 @@ def report(source, folder, *options):
     return seen
 
 
-def test_a_policys_page(policy, tmp_path):
-    seen = report(policy, tmp_path, "--place", "robot2", "2.5", "4.5", "--pictures", tmp_path / "pictures")
+def test_a_turtlebot_policys_page_shows_a_lap_by_pilots(policy, tmp_path):
+    seen = report(policy, tmp_path, "--pictures", tmp_path / "pictures")
     assert seen["title"] == f"{NAME}: replay after 100 steps"
-    assert list(seen["widths"]) == ["scenario.png", "episode.gif", "values_robot1.png", "curve.png", "stops.png"]
-    assert {path.name for path in (tmp_path / "pictures").iterdir()} == set(seen["widths"])
+    pictures = ["scenario.png", "episode.gif", "stops.png", "values_robot1.png", "values_robot2.png"]
+    assert list(seen["widths"]) == pictures
+    assert {path.name for path in (tmp_path / "pictures").iterdir()} == set(pictures)
+    assert re.search(r"\d\d\.\d s\s+a lap", seen["text"])
+
+
+def test_a_step_learners_page_has_its_episodes_and_curve(tmp_path):
+    save_team(train(load_scenario("paper_room"), 10), tmp_path / "points.npz")
+    seen = report(tmp_path / "points.npz", tmp_path, "--place", "robot2", "0.5", "0.5")
+    assert list(seen["widths"]) == ["scenario.png", "episode.gif", "values_robot1.png", "curve.png"]
     assert "success_rate" in seen["text"]
 
 

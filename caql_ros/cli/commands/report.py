@@ -11,11 +11,15 @@ from caql_ros.cli import options
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The page; by default beside FILE.")
 @click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Also write each picture here.")
-@click.option("--robot", "robots", multiple=True, help="Draw this robot's values.  [default: the first four]")
+@click.option("--robot", "robots", multiple=True, help="Draw only this robot's values, and what it has learned.")
 @click.option(
     "--place", "places", type=(str, float, float), multiple=True, metavar="NAME X Y", help="Where a teammate stands."
 )
-@click.option("--curve-seeds", type=click.IntRange(min=0), default=1, help="Of a policy's learning curve; 0 for none.")
+@click.option(
+    "--curve-seeds",
+    type=click.IntRange(min=0),
+    help="Of a learning curve.  [default: 1; 0 for TurtleBots under replay]",
+)
 @options.allow
 @options.seed
 def command(
@@ -24,13 +28,13 @@ def command(
     pictures: Path | None,
     robots: tuple[str, ...],
     places: tuple[tuple[str, float, float], ...],
-    curve_seeds: int,
+    curve_seeds: int | None,
     seed: int,
 ) -> None:
     """Write one offline HTML page about a policy file or a run's record."""
     from caql_ros.files import check_output
     from caql_ros.plots.curve import budgets
-    from caql_ros.plots.report import policy_report, run_report
+    from caql_ros.plots.report import curve_count, policy_report, run_report
     from caql_ros.records.record import load_record
     from caql_ros.team.policy_file import load_team
 
@@ -42,7 +46,7 @@ def command(
     else:
         team = load_team(file, seed)
         check_output(out)
-        with options.progress("Reporting", curve_seeds * len(budgets(team.steps))) as advance:
+        with options.progress("Reporting", curve_count(team, curve_seeds) * len(budgets(team.steps))) as advance:
             page = policy_report(team, robots, held, seed, curve_seeds, advance)
     page.write(out)
     if pictures:

@@ -1,0 +1,74 @@
+"""A map of what robots have learned by driving: slow floor, one-way lanes and blocked ways."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from caql_ros import palette
+from caql_ros.pilot.memory import learned_map
+from caql_ros.plots.floor import ARROW, FloorPicture, key
+from caql_ros.plots.scenario import draw_places
+from caql_ros.world.scenario import Scenario
+
+SLOW_FROM = 0.7  # Extra seconds a metre, which makes a TurtleBot about 15% slower.
+BLOCKED_FROM = 5.0  # Seconds of expected wait. A passer-by leaves less than this.
+ONE_WAY_FROM = 0.05  # Extra seconds a metre against the flow. Less changes no route.
+ONE_WAY_RATIO = 3.0  # How many times as much the traffic costs against the flow as with it.
+
+
+class Lessons(NamedTuple):
+    """Stretches of lane, each (M, 2, 2): from one point to another."""
+
+    slow: np.ndarray
+    one_way: np.ndarray
+    """In the direction to drive."""
+    blocked: np.ndarray
+
+
+def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
+    """What any of these robots knows of slow floor and blocked ways, and what they make of the traffic on average."""
+    starts, ends, slowness, oncoming, blocked = map(np.concatenate, zip(*map(learned_map, memories), strict=True))
+    moves = np.stack([starts, ends], 1).round(3) + 0.0
+    # A move and its reverse share a link, which runs from the lesser end to the greater.
+    backwards = (moves[:, 1] - moves[:, 0]) @ [1.0, np.pi] < 0
+    links, link = np.unique(np.where(backwards[:, None, None], moves[:, ::-1], moves), axis=0, return_inverse=True)
+    link, lengths = link.ravel(), np.linalg.norm(ends - starts, axis=1)
+    along, against = (
+        np.bincount(link, oncoming / lengths * chosen, len(links)) / len(memories) for chosen in (~backwards, backwards)
+    )
+    one_way = np.maximum(along, against) >= np.maximum(ONE_WAY_RATIO * np.minimum(along, against), ONE_WAY_FROM)
+    return Lessons(
+        links[np.unique(link[slowness / lengths >= SLOW_FROM])],
+        np.where((along > against)[:, None, None], links[:, ::-1], links)[one_way],
+        links[np.unique(link[blocked >= BLOCKED_FROM])],
+    )
+
+
+def learned_figure(scenario: Scenario, learned: Lessons, who: str = "the team") -> Figure:
+    """The lessons on the floor plan."""
+    picture = FloorPicture(scenario, f"What {who} has learned")
+    keys: list[Artist] = []
+    width = max(
+        2.2 * scenario.clearances.min() * picture.points_a_metre, 4
+    )  # A little over a lane, so that lanes merge.
+    for label, links, colour in (
+        ("slow floor", learned.slow, palette.SLOW),
+        ("blocked", learned.blocked, palette.BLOCKED),
+    ):
+        if len(links):
+            pale = 0.35 + 0.65 * np.array(colour)  # Overlapping lines that were translucent would make a pattern.
+            picture.axes.add_collection(
+                LineCollection(list(links), colors=[pale], linewidths=width, capstyle="round", zorder=1)
+            )
+            keys.append(key(label, "s", color=pale, markersize=9))
+    if len(learned.one_way):
+        picture.arrows(learned.one_way.mean(1), learned.one_way[:, 1] - learned.one_way[:, 0], palette.LANE)
+        keys.append(key("traffic runs one way", ARROW, color=palette.LANE, markersize=11))
+    picture.legend(keys + draw_places(picture))
+    return picture.figure
