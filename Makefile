@@ -35,7 +35,7 @@ test: lint test-jazzy programs
 lint: $(ENVS)/dev/$(STAMP)
 	$(WITH_GAZEBO) ruff check . && ruff format --check . && mypy && lint-imports --no-logo
 
-test-main: $(ENVS)/dev/$(STAMP) programs
+test-main: $(ENVS)/dev/$(STAMP) $(ENVS)/action_type/$(STAMP) programs
 	$(WITH_GAZEBO) tools/loopback pytest $(ARGS)
 
 test-jazzy: $(ENVS)/jazzy/$(STAMP) wheel programs
@@ -72,8 +72,8 @@ pictures: $(ENVS)/dev/$(STAMP) programs
 	$(WITH_GAZEBO) PYTHONPATH=$(CURDIR):$(CURDIR)/test tools/loopback python tools/pictures.py $(ARGS)
 
 programs:
-	@hash chromium ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
-		'apt-get update && apt-get install -y chromium iproute2 nftables xvfb xdotool'
+	@hash chromium cmake g++ ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
+		'apt-get update && apt-get install -y chromium cmake g++ iproute2 nftables xvfb xdotool'
 
 .venv/$(STAMP):
 	$(PYTHON) -m venv .venv
@@ -92,6 +92,10 @@ $(ENVS)/gazebo/$(STAMP): | $(ENVS)/rattler/installed
 $(ENVS)/dev/$(STAMP): | $(ENVS)/gazebo/$(STAMP)
 	$(ENVS)/gazebo/bin/python -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet --editable '.[ros,pettingzoo,dev]'
+	touch $@
+
+$(ENVS)/action_type/$(STAMP): | $(ENVS)/gazebo/$(STAMP) programs
+	PYTHONPATH= tools/build_action_type $(ENVS)/gazebo/bin/python $(@D)
 	touch $@
 
 $(ENVS)/jazzy/$(STAMP): | $(ENVS)/gazebo/$(STAMP)

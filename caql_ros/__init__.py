@@ -24,6 +24,8 @@ _HOMES = {
     "team_plan": "bringup.compose",
     "robot_plan": "bringup.compose",
     "supervise": "bringup.supervisor",
+    "JobClient": "ros.jobs.client",
+    "RunError": "errors",
     "save_team": "team.policy_file",
 }
 __all__ = list(_HOMES)

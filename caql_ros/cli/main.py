@@ -20,7 +20,7 @@ def caql() -> None:
 
 
 for _module in pkgutil.iter_modules(commands.__path__):
-    caql.add_command(import_module(f"{commands.__name__}.{_module.name}").command, _module.name)
+    caql.add_command(import_module(f"{commands.__name__}.{_module.name}").command, _module.name.replace("_", "-"))
 
 
 def main() -> None:

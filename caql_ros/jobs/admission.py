@@ -13,7 +13,7 @@ MAX_STOPS = 100
 MAX_COORDINATE = 100_000.0  # m, as in a scenario.
 MAX_DWELL = 86_400.0  # s: a day.
 
-Wish = str | Place | Stop | tuple[str, float]
+Wish = str | Place | tuple[str | Place, float]
 """A stop as it is asked for: a place or its name, alone or with the seconds to stay."""
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 
 from caql_ros.jobs.job import Job, Stop
 from caql_ros.jobs.member import Member
+from caql_ros.values.limit import solo_seconds
 from caql_ros.world.scenario import Scenario
 
 LOOKAHEAD = 2  # Jobs a robot that may be left waiting for busy robots. Estimates further down the queue mean little.
@@ -50,6 +50,6 @@ def seconds_to_finish(scenario: Scenario, member: Member, then: Sequence[Stop] =
         seconds = member.trip.stalled - member.trip.dwelt
         stops[:0] = member.job.stops[member.job.served :]
     for place, dwell in stops:
-        seconds += math.dist(pose[:2], place.point) / scenario.robots[member.index].model.max_speed + dwell
+        seconds += solo_seconds(scenario, member.index, pose, place.point) + dwell
         pose = (place.x, place.y, pose[2] if place.heading is None else place.heading)
     return seconds

@@ -3,39 +3,36 @@
 from __future__ import annotations
 
 import math
-import uuid
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from caql_ros.errors import InputError
-from caql_ros.files import not_one_of
 from caql_ros.jobs.admission import Refusal, Wish, capable_robots, check_open, resolve
 from caql_ros.jobs.assignment import assign
-from caql_ros.jobs.job import Job, Problem, Reason, Source, State, Stop
+from caql_ros.jobs.job import Job, Problem, Reason, Source, State, Stop, new_id
 from caql_ros.jobs.journal import Journal
+from caql_ros.jobs.keep_outs import KeepOuts
+from caql_ros.jobs.ledger import Ledger
 from caql_ros.jobs.member import Member
+from caql_ros.jobs.news import News
 from caql_ros.jobs.routine import Routine
 from caql_ros.jobs.trip import Trip
 from caql_ros.pilot.status import Activity, PilotStatus
 from caql_ros.records import events
-from caql_ros.world.floor import Box, as_box
+from caql_ros.world.floor import Box
 from caql_ros.world.scenario import Place, Scenario
 
 PATIENCE = 300.0  # s without progress, or with no robot in service for it, after which a job fails.
 REVIEW_EVERY = 1.0  # s between looks at progress, absence and the queue. Arrival is judged at every tick.
 MAX_OPEN_JOBS = 10_000
-MAX_KEEP_OUTS = 100
-RECENT = 20  # Ended jobs that are told again after a restart, in case the news was lost with the process.
 
 
 class Dispatcher:
     """Call `tick` with every set of poses, and give the robots `goals`, `headings` and `keep_out_boxes`.
 
-    Each change to a user's job is in the journal before anyone hears of it. A dispatcher on a used journal goes on
-    from there. Users' jobs come first, and the `routine` fills the robots that have none.
+    Users' jobs come first, and the `routine` fills the robots that have none. On a used `journal` it goes on where
+    the last dispatcher left off.
     """
 
     def __init__(
@@ -50,22 +47,26 @@ class Dispatcher:
         self.goals = np.full((len(self.team), 2), np.nan)
         """(N, 2), with NaN for an idle robot. A change makes a new array."""
         self.headings: tuple[float | None, ...] = (None,) * len(self.team)
-        self.keep_outs: dict[str, Box] = {}
-        self.keep_out_boxes = np.empty((0, 4))
-        self.open_jobs: dict[str, Job] = {}
-        """Users' jobs that have not ended, oldest first."""
-        self.endings = Counter(self.journal.endings())
-        self.seconds = max(self.journal.last_change(), self.journal.get("seconds", 0.0))
-        """The run's own clock, which goes on across restarts."""
+        self._news = News()
+        self.ledger = Ledger(scenario, self.journal, self._news)
+        self._keep_outs = KeepOuts(scenario.floor, self.journal, self._news)
         self._patience = patience
-        self._capable: dict[str, list[int]] = {}  # By open job.
         self._unattended: dict[str, float] = {}  # By queued job: seconds for which no robot has been in service for it.
         self._now: float | None = None
         self._unreviewed = 0.0
         self._stirred = True  # A job or a robot has come or gone, so the queue is worth a look at once.
-        self._news: list[tuple[type[events.Event], tuple[Any, ...]]] = []
         self._restore()
         self._fill()
+
+    @property
+    def keep_outs(self) -> dict[str, Box]:
+        """The areas that are closed, by name."""
+        return self._keep_outs.areas
+
+    @property
+    def keep_out_boxes(self) -> np.ndarray:
+        """The same as (B, 4). A change makes a new array."""
+        return self._keep_outs.boxes
 
     def tick(
         self, now: float, poses: np.ndarray, statuses: Sequence[PilotStatus | None] | None = None, running: bool = True
@@ -76,7 +77,8 @@ class Dispatcher:
         `statuses` out for drivers that have none. While not `running`, jobs are queued and no patience runs out.
         """
         seconds = 0.0 if self._now is None else max(0.0, now - self._now)
-        self._now, self.seconds = now, self.seconds + seconds
+        self._now = now
+        self.ledger.seconds += seconds
         for member, pose in zip(self.team, poses.tolist(), strict=True):
             member.pose, member.able = pose, math.isfinite(pose[0])
             if statuses is not None:
@@ -88,13 +90,12 @@ class Dispatcher:
             if self._unreviewed >= REVIEW_EVERY:
                 self._review(self._unreviewed)
                 self._unreviewed, self._stirred = 0.0, True
-        if self._stirred and running and self.open_jobs:
+        if self._stirred and running and self.ledger.open:
             self._hand_out()
         if self._stirred:
             self._fill()
         self._stirred = False
-        news, self._news = self._news, []
-        return [kind(now, *details) for kind, details in news]
+        return self._news.take(now)
 
     def submit(
         self, stops: Sequence[Wish], robot: str | None = None, id: str | None = None, source: Source = Source.USER
@@ -102,33 +103,33 @@ class Dispatcher:
         """Queue a job, or refuse it. An id that is known gives its job, so a request may be repeated safely."""
         if id and (known := self.job(id)):
             return known
-        job = Job(id or new_id(), wanted=robot or "", robot=robot or "", source=source, sent=self.seconds)
+        job = Job(id or new_id(), wanted=robot or "", robot=robot or "", source=source, sent=self.ledger.seconds)
         try:
             job.stops = resolve(self.scenario, stops)
-            self._capable[job.id] = self._admit(job)
+            capable = self._admit(job)
         except Refusal as refusal:
             return self._end(job, State.REFUSED, Problem(refusal.reason, str(refusal)))
         if source == Source.GOAL:
-            for old in [old for old in self.open_jobs.values() if old.source == source and old.wanted == robot]:
+            for old in [old for old in self.ledger.open.values() if old.source == source and old.wanted == robot]:
                 self._end(old, State.CANCELLED, Problem(Reason.PREEMPTED, f"{robot} was given a newer goal"))
-        self.open_jobs[job.id] = job
-        self._change(job, State.QUEUED)
+        self.ledger.add(job, capable)
+        self._stirred = True
         return job
 
-    def refuse(self, id: str | None, text: str, robot: str = "") -> Job:
+    def refuse(self, id: str | None, text: str) -> Job:
         """Answer a request that could not be read as a job."""
-        job = Job(id or new_id(), wanted=robot, robot=robot, sent=self.seconds)
+        job = Job(id or new_id(), sent=self.ledger.seconds)
         return self.job(job.id) or self._end(job, State.REFUSED, Problem(Reason.BAD_REQUEST, text))
 
     def cancel(self, id: str) -> Job | None:
         """End a job where it is. One that has ended stays as it ended, and an unknown id gives None."""
-        if job := self.open_jobs.get(id):
+        if job := self.ledger.open.get(id):
             self._end(job, State.CANCELLED, Problem(Reason.CANCELLED, "it was cancelled"))
         return self.job(id)
 
     def job(self, id: str) -> Job | None:
         """A user's job, open or ended."""
-        return self.open_jobs.get(id) or self.journal.job(id)
+        return self.ledger.find(id)
 
     def goal_pose(self, index: int, place: Place) -> Job | None:
         """Send a robot somewhere now. Raises `InputError` for a goal that it cannot take.
@@ -161,32 +162,24 @@ class Dispatcher:
         if low != member.battery_low:
             member.battery_low = low
             self.journal.put("battery_low", [member.battery_low for member in self.team])
-            self._tell(events.Battery, member.name, low, charge)
+            self._news.tell(events.Battery, member.name, low, charge)
             self._relieve(member)
 
     def keep_out(self, name: str, box: Sequence[float] | None) -> None:
         """Close an area to all robots, or with no `box` open it again. Raises `InputError` if that cannot be done."""
-        if box is None and name not in self.keep_outs:
-            known = not_one_of(name, list(self.keep_outs)) if self.keep_outs else f"'{name}', nor any other."
-            raise InputError(f"there is no keep-out area {known}")
-        areas = {other: area for other, area in self.keep_outs.items() if other != name}
-        if box is not None:
-            areas[name] = as_box(box, f"keep-out area '{name}'")
-            if not (np.isfinite(box).all() and self.scenario.floor.overlaps(box)):
-                raise InputError(f"keep-out area '{name}' is outside the floor. Give it in metres, in the map's frame.")
-            if len(areas) > MAX_KEEP_OUTS:
-                raise InputError(f"there are {MAX_KEEP_OUTS} keep-out areas, which is the limit. Lift one first.")
-        if areas != self.keep_outs:
-            self.journal.put("keep_outs", areas)
-            self._close(areas)
-            self._tell(events.KeepOut, name, areas.get(name))
+        self._keep_outs.set(name, box)
+
+    def end_run(self) -> None:
+        """Fail the open jobs, because the run is over for good."""
+        for job in list(self.ledger.open.values()):
+            self._end(job, State.FAILED, Problem(Reason.RUN_ENDED, "the run has ended"))
 
     def _admit(self, job: Job) -> list[int]:
         capable = capable_robots(self.scenario, job.stops, job.wanted)
         check_open(job.stops, self.keep_outs)
         if job.wanted and (absence := self.team[capable[0]].absence):
             raise Refusal(*absence)
-        if len(self.open_jobs) >= MAX_OPEN_JOBS:
+        if len(self.ledger.open) >= MAX_OPEN_JOBS:
             raise Refusal(Reason.QUEUE_FULL, f"{MAX_OPEN_JOBS:,} jobs are open, which is the limit.")
         return capable
 
@@ -199,14 +192,14 @@ class Dispatcher:
             had_arrived = trip.arrived
             served = trip.follow(seconds, member.pose, member.status)
             if trip.arrived and not had_arrived and job.source != Source.BATTERY:
-                self._tell(events.Arrival, member.name)
+                self._news.tell(events.Arrival, member.name)
                 if job.state == State.ASSIGNED:
-                    self._change(job, State.UNDER_WAY)
+                    self.ledger.change(job, State.UNDER_WAY)
             if served:
                 self._go_on(member, job)
         if self.routine.end_lap(self.team):
             self._save_routine()
-            self._tell(events.Lap)
+            self._news.tell(events.Lap)
             for member in self.team:
                 if member.trip and member.trip.stop.dwell == math.inf and not self.routine.finished:
                     self._leave_routine(member)
@@ -215,7 +208,7 @@ class Dispatcher:
         """A robot has served a stop."""
         job.served += 1
         if job.served < len(job.stops):
-            self._change(job, State.UNDER_WAY)
+            self.ledger.change(job, State.UNDER_WAY)
             self._give(member, job)
         elif job.source == Source.ROUTINE:
             self.routine.done(member.index)
@@ -246,8 +239,7 @@ class Dispatcher:
             for index in self.routine.give_up(self.team, routine_problems, disturbed):
                 self._give(self.team[index], None)
         self._expire(seconds)
-        if self.open_jobs:
-            self.journal.put("seconds", self.seconds)
+        self.ledger.keep_time()
 
     def _crowds(self, one: int, place: Place, other: int, others_place: Place) -> bool:
         """Whether one robot at its place leaves no room for another at its own."""
@@ -257,23 +249,20 @@ class Dispatcher:
     def _expire(self, seconds: float) -> None:
         """Fail the queued jobs for which no robot has been in service for too long."""
         serving = {member.index for member in self.team if member.in_service}
-        orphans = [(job, capable) for job, capable in self._queue() if serving.isdisjoint(capable)]
+        orphans = [(job, capable) for job, capable in self.ledger.queue() if serving.isdisjoint(capable)]
         self._unattended = {job.id: self._unattended.get(job.id, 0.0) + seconds for job, _ in orphans}
         for job, capable in orphans:
             if self._unattended[job.id] >= self._patience and (absence := self.team[capable[0]].absence):
                 text = f"no robot has been in service for it in {self._patience:.0f} s: {absence.text}"
                 self._end(job, State.FAILED, Problem(absence.reason, text))
 
-    def _queue(self) -> list[tuple[Job, list[int]]]:
-        return [(job, self._capable[job.id]) for job in self.open_jobs.values() if job.state == State.QUEUED]
-
     def _hand_out(self) -> None:
         if any(member.free for member in self.team):
             # "Go there now" does not wait behind the queue.
-            queue = sorted(self._queue(), key=lambda entry: entry[0].source != Source.GOAL)
+            queue = sorted(self.ledger.queue(), key=lambda entry: entry[0].source != Source.GOAL)
             for job, member in assign(self.scenario, self.team, queue):
-                job.robot, job.waited = member.name, round(self.seconds - job.sent, 3)
-                self._change(job, State.ASSIGNED)
+                job.robot, job.waited = member.name, round(self.ledger.seconds - job.sent, 3)
+                self.ledger.change(job, State.ASSIGNED)
                 self._give(member, job)
 
     def _fill(self) -> None:
@@ -289,7 +278,7 @@ class Dispatcher:
     def _note_absence(self, member: Member, was_out: bool) -> None:
         if member.out != was_out:
             absence = member.absence
-            self._tell(events.Drop, member.name, member.out, absence.text if member.out and absence else "")
+            self._news.tell(events.Drop, member.name, member.out, absence.text if member.out and absence else "")
             self._relieve(member)
 
     def _relieve(self, member: Member) -> None:
@@ -305,14 +294,14 @@ class Dispatcher:
 
         With `once`, the trouble may lie with the place and not the robot, so only one more robot tries.
         """
-        others = [index for index in self._capable[job.id] if index != member.index]
+        others = [index for index in self.ledger.capable[job.id] if index != member.index]
         if job.state != State.ASSIGNED or not others or (once and job.tried):
             self._end(job, State.FAILED, problem)
             return
         if once:
-            job.tried, self._capable[job.id] = member.name, others
+            job.tried, self.ledger.capable[job.id] = member.name, others
         job.robot = ""
-        self._change(job, State.QUEUED)
+        self.ledger.change(job, State.QUEUED)
         self._give(member, None)
 
     def _leave_routine(self, member: Member) -> None:
@@ -332,30 +321,11 @@ class Dispatcher:
         self.headings, self._stirred = tuple(headings), True
 
     def _end(self, job: Job, state: State, problem: Problem | None = None) -> Job:
-        job.reason, job.text = problem or (Reason.NONE, "")
-        self._change(job, state)
-        self.endings[state.value] += 1
-        self.open_jobs.pop(job.id, None)
-        self._capable.pop(job.id, None)
+        self.ledger.end(job, state, problem)
         for member in self.team:
             if member.job is job:
                 self._give(member, None)
         return job
-
-    def _change(self, job: Job, state: State) -> None:
-        job.state, job.seconds, self._stirred = state, round(self.seconds - job.sent, 3), True
-        self.journal.write(job)
-        self._tell_job(job)
-
-    def _tell_job(self, job: Job) -> None:
-        places = tuple(str(stop.place) for stop in job.stops)
-        self._tell(events.JobChange, job.id, job.state.value, job.robot, job.reason.value, job.text, places)
-
-    def _tell(self, kind: type[events.Event], *details: Any) -> None:
-        self._news.append((kind, details))
-
-    def _close(self, areas: dict[str, Box]) -> None:
-        self.keep_outs, self.keep_out_boxes = areas, np.array(list(areas.values()), float).reshape(-1, 4)
 
     def _save_routine(self) -> None:
         if self.journal.path:
@@ -364,23 +334,11 @@ class Dispatcher:
     def _restore(self) -> None:
         if saved := self.journal.get("routine"):
             self.routine.restore(saved)
-        self._close({name: as_box(box, name) for name, box in self.journal.get("keep_outs", {}).items()})
         for flag in ("dropped", "battery_low"):
             for member, value in zip(self.team, self.journal.get(flag, ()), strict=False):
                 setattr(member, flag, value)
-        for job in self.journal.last_ended(RECENT):
-            self._tell_job(job)
-        for job in self.journal.open_jobs():
-            capable = capable_robots(self.scenario, job.stops, job.wanted)
-            self.open_jobs[job.id] = job
-            self._capable[job.id] = [index for index in capable if self.team[index].name != job.tried]
-            self._tell_job(job)
+        for job in list(self.ledger.open.values()):
             if job.state != State.QUEUED:
                 member = self.team[self.scenario.index(job.robot)]
                 self._give(member, job)
                 self._relieve(member)
-
-
-def new_id() -> str:
-    """An id that is short enough to type, and all but certain to be new among a million jobs."""
-    return uuid.uuid4().hex[:12]

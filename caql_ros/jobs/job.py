@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+import uuid
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple
 
+from caql_ros.errors import InputError
 from caql_ros.world.scenario import Place
+
+MAX_REQUEST = 100_000  # Characters. The longest job takes about a tenth of this.
 
 
 class Code(str, Enum):
@@ -28,6 +32,9 @@ class State(Code):
     CANCELLED = "cancelled"
 
 
+ENDINGS = (State.DONE, State.FAILED, State.REFUSED, State.CANCELLED)
+
+
 class Reason(Code):
     """Why a job was not done."""
 
@@ -42,6 +49,7 @@ class Reason(Code):
     BATTERY_LOW = "battery_low"
     NO_WAY = "no_way"
     NO_PROGRESS = "no_progress"
+    RUN_ENDED = "run_ended"
     CANCELLED = "cancelled"
     PREEMPTED = "preempted"
 
@@ -95,18 +103,36 @@ class Job:
     @property
     def ended(self) -> bool:
         """Whether its state is final."""
-        return self.state not in (State.QUEUED, State.ASSIGNED, State.UNDER_WAY)
+        return self.state in ENDINGS
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON data. The id is under `job`."""
-        data = {field.name: getattr(self, field.name) for field in fields(self)}
-        data["stops"] = [{**stop.place._asdict(), "dwell": stop.dwell} for stop in self.stops]
-        return {"job": data.pop("id"), **data}
+    def brief(self) -> dict[str, Any]:
+        """What a user wants to know of it, as plain JSON data."""
+        return {
+            "job": self.id,
+            "robot": self.robot or None,
+            "state": self.state.value,
+            "reason": self.reason.value,
+            "text": self.text,
+            "places": [str(stop.place) for stop in self.stops],
+            "served": self.served,
+            "seconds": self.seconds,
+            "waited": self.waited,
+        }
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Job:
-        """The inverse of `to_dict`. Other keys are passed over."""
-        known = {field.name: data[field.name] for field in fields(cls) if field.name in data}
-        known["stops"] = tuple(Stop(Place(*(s[key] for key in Place._fields)), s["dwell"]) for s in data["stops"])
-        known.update(source=Source(data["source"]), state=State(data["state"]), reason=Reason(data["reason"]))
-        return cls(data["job"], **known)
+        """The inverse of `vars`, after a trip through JSON."""
+        stops = tuple(Stop(Place(*place), dwell) for place, dwell in data["stops"])
+        codes = {"source": Source(data["source"]), "state": State(data["state"]), "reason": Reason(data["reason"])}
+        return cls(**{**data, **codes, "stops": stops})
+
+
+def check_length(request: str) -> None:
+    """Raise an `InputError` for a request that is too long to read within a tick."""
+    if len(request) > MAX_REQUEST:
+        raise InputError(f"the request is longer than the limit of {MAX_REQUEST:,} characters.")
+
+
+def new_id() -> str:
+    """An id that is short enough to type, and all but certain to be new among a million jobs."""
+    return uuid.uuid4().hex[:12]

@@ -40,7 +40,7 @@ class Journal:
             job.id,
             job.ended,
             job.sent + job.seconds,
-            json.dumps(job.to_dict()),
+            json.dumps(vars(job)),
         )
 
     def job(self, job_id: str) -> Job | None:

@@ -75,7 +75,7 @@ def test_a_refusal_has_a_code_and_names_the_cause(team, stops, robot, reason, te
 def test_a_request_that_is_repeated_is_one_job(team):
     team.finish(team.dispatcher.submit(["kitchen"], id="tea"))
     assert team.dispatcher.submit(["kitchen"], id="tea").state == "done"
-    assert not team.dispatcher.open_jobs
+    assert not team.dispatcher.ledger.open
 
 
 def test_cancelling_stops_the_robot_and_frees_it_for_the_next(team):

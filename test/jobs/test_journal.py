@@ -23,11 +23,11 @@ def test_no_job_is_lost_and_no_stop_is_served_twice_however_often_the_hub_dies(t
     team, rng = Gliders(lab(), None, Journal(tmp_path / "jobs.db")), np.random.default_rng(0)
     for number in range(12):
         team.dispatcher.submit(["kitchen", "desk"], id=f"job{number}")
-    while team.dispatcher.open_jobs:
+    while team.dispatcher.ledger.open:
         team.run(rng.uniform(0.1, 15))
         restart(team, tmp_path / "jobs.db")
         team.dispatcher.submit(["kitchen", "desk"], id=f"job{rng.integers(12)}")
-    assert (team.dispatcher.endings, len(team.of(events.Arrival))) == ({"done": 12}, 24)
+    assert (team.dispatcher.ledger.endings, len(team.of(events.Arrival))) == ({"done": 12}, 24)
     assert all(team.dispatcher.job(f"job{number}").seconds > 25 for number in range(12))
 
 

@@ -1,0 +1,70 @@
+"""Requests as they are written in JSON, on a topic or by the client."""
+
+from __future__ import annotations
+
+import json
+import math
+from functools import cache
+from typing import Any
+
+from caql_ros.errors import InputError
+from caql_ros.files import CONFIG, read_yaml, validate
+from caql_ros.jobs.admission import Wish
+from caql_ros.jobs.dispatcher import Dispatcher
+from caql_ros.jobs.job import Job, check_length
+from caql_ros.world.scenario import Place, Scenario
+
+
+def prepare(scenario: Scenario) -> None:
+    """Do now the imports and rasters that the first request would otherwise keep a tick waiting for."""
+    check({"places": [[0, 0]]}, "job")
+    for index in {ground: index for index, ground in enumerate(scenario.grounds)}.values():
+        scenario.check_spot(index, scenario.robots[index].start)
+
+
+def submit_request(dispatcher: Dispatcher, text: str) -> Job:
+    """Queue or refuse the job that `text` asks for."""
+    request: dict[str, Any] = {}
+    try:
+        request = parse(text)
+        check(request, "job")
+    except InputError as error:
+        return dispatcher.refuse(label(request, "job"), str(error))
+    wishes = [_wish(stop, request.get("dwell", 0.0)) for stop in request["places"]]
+    return dispatcher.submit(wishes, request.get("robot"), request.get("job"))
+
+
+def parse(text: str) -> dict[str, Any]:
+    """A request's keys, not yet checked."""
+    check_length(text)
+    try:
+        request = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the request is not JSON: {error}") from error
+    if not isinstance(request, dict):
+        raise InputError('the request is not a JSON object, such as {"places": ["kitchen"]}.')
+    return request
+
+
+def check(request: dict[str, Any], kind: str) -> None:
+    """Raise an `InputError` unless this is a request of its `kind`: "job" or "keep_out"."""
+    validate(request, _schemas()[kind], "the request")
+
+
+def label(request: dict[str, Any], key: str) -> str:
+    """The id under `key`, by which even a bad request is answered; empty if it has none."""
+    return request[key] if isinstance(request.get(key), str) and request[key].isprintable() else ""
+
+
+def _wish(stop: Any, dwell: float) -> Wish:
+    if isinstance(stop, dict):
+        stop, dwell = stop["place"], stop.get("dwell", dwell)
+    if isinstance(stop, str):
+        return stop, dwell
+    x, y, *degrees = map(float, stop)
+    return Place(x, y, math.radians(degrees[0]) if degrees else None), dwell
+
+
+@cache
+def _schemas() -> dict[str, Any]:
+    return read_yaml(CONFIG / "schema" / "requests.yaml")
