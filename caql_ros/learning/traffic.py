@@ -56,5 +56,6 @@ class Traffic:
         oncoming = self.passes.reshape(-1, 2)[:, ::-1].ravel() / max(self.watched, 60.0) * self._others
         # A robot meets those that are on the move when it enters, and those that enter while it is there.
         meetings = oncoming * 2 * lanes.lengths / speed
-        # In a single lane one of the two waits for the other to come out, which takes half the lane on average.
-        return meetings * (BRUSH + lanes.stretch / speed / 2)
+        # In a single lane the two meet half way on average, and one must go back that far and come again. Whoever
+        # follows it must too, and a robot is charged for the loss that it causes as well as for its own.
+        return meetings * 2 * (BRUSH + lanes.stretch / speed)

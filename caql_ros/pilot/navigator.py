@@ -157,7 +157,7 @@ class Navigator:
         route: list[complex] = []
         heading, now = me.heading, 0
         for move, departure, arrival in zip(plan.moves, plan.departures, plan.arrivals, strict=True):
-            turn = me.values.travel.turn_seconds(lanes.bearing[move] - heading)
+            turn, _ = me.values.travel.turn(lanes.bearing[move] - heading, me.rolling or bool(route))
             turns_back = bool(route) and math.cos(lanes.bearing[move] - heading) < -0.5
             if self._obstructed(move, route[-1] if route else me.point):
                 return route, None

@@ -90,6 +90,7 @@ class Neighbours:
             watch.points.item(index),
             watch.headings.item(index),
             self._experience.costs_of(index).values(goal),
+            rolling=watch.rolling.item(index),
             late=late,
             stay=math.inf if rests else watch.stay,
             fixed=fixed,

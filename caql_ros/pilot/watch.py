@@ -13,6 +13,7 @@ from caql_ros.world.plane import to_complex
 
 _STIR = 0.04  # m. A robot that is further than this from where it stood, and than the noise explains, has moved.
 _TURN = 0.5  # rad, likewise.
+_ROLLING = 0.1  # m/s: half a TurtleBot's speed, and well above the noise.
 AT_GOAL = 0.08
 """Metres from its goal within which a standing robot is taken to rest there."""
 _BRIEF = 1.0  # s. A robot that stays at its goal for less than this was only passing through.
@@ -28,6 +29,7 @@ class Watch:
         """For a standing robot the mean of its poses, which has hardly any noise; else the latest."""
         self.headings = np.zeros(count)
         self.silent = np.zeros(count, bool)
+        self.rolling = np.zeros(count, bool)
         self.moved = np.zeros(count)
         """When each last left the spot where it stood."""
         self.stirred = np.zeros(count)
@@ -76,6 +78,7 @@ class Watch:
     def update(self, now: float, team: Teammates) -> None:
         """Take in the smoothed poses."""
         self.now, self.headings, self.silent = now, team.headings, team.silent_for > STALE
+        self.rolling = np.abs(team.velocities) > _ROLLING
         moved = ~(np.abs(team.points - self._spots) <= _STIR + 3 * team.error)
         stirred = moved | (np.cos(team.headings - self._faced) < math.cos(_TURN))
         self.moved[moved], self.stirred[stirred], self._faced[stirred] = now, now, team.headings[stirred]

@@ -101,7 +101,8 @@ class Group:
         ahead = (self.ahead[second] | self.ahead[first]) - {first}
         others = [other for k, other in enumerate(self.plans) if k not in ahead and k not in (first, second)]
         plan = plan or present
-        for wait in _HEAD_STARTS if plan.sets_off < FOR_EVER else (0,):
+        must_clear_off = plan.near(member.point, member.lanes.clearance)
+        for wait in _HEAD_STARTS if must_clear_off else (0,):
             leader = plan.delayed(wait) if wait else plan
             loss = 0.0 if leader is present else (leader.cost - present.cost) * plan.member.weight
             if loss > bound:

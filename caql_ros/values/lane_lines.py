@@ -19,6 +19,7 @@ SPARE = 1.149
 """A lane is this many times as wide as its robot needs: 0.4 m for a Burger, so that two pass at full speed."""
 _FINE = 0.025  # m between candidate lines: half a pixel of the usual map, so that a door's middle is one.
 _CUT = 0.1  # m between cuts. A wall that is thinner is widened to one cut.
+_FEW = 3  # Lanes. A stretch with more does not mind where they are.
 _CROWDING = 0.5  # The share of two lines' votes that is lost if they leave no spare between them.
 
 
@@ -52,7 +53,8 @@ def _votes(free: np.ndarray, clearance: float) -> np.ndarray:
         if lanes:
             weight = count / lanes**3  # A robot has no other choice in a single lane, and plenty in a hall.
             anywhere[first + room : max(last - room + 1, 0)] += weight
-            evenly[np.round(first + (np.arange(lanes) + 0.5) * (last - first) / lanes).astype(int)] += weight
+            if lanes <= _FEW:
+                evenly[np.round(first + (np.arange(lanes) + 0.5) * (last - first) / lanes).astype(int)] += weight
     # Having one more lane counts for more than having them evenly spaced.
     return 2 * anywhere + evenly
 

@@ -73,7 +73,7 @@ class Passages:
         """One round. Returns whether it added anything."""
         count = len(self.links)
         local = (np.array(self.places, complex) - complex(*self._floor.bounds[:2])) / _PIXEL
-        columns, rows = self._index.shape
+        columns, rows = np.array(self._index.shape)
         under = self._index[local.real.astype(int).clip(0, columns - 1), local.imag.astype(int).clip(0, rows - 1)]
         if not (under >= 0).any():
             return False

@@ -30,7 +30,7 @@ PASSING = 0.94
 """The share of their two clearances that robots plan to keep. It is under 1, so that neighbouring lanes are free."""
 
 Timetable = dict[int, int]
-"""For each checkpoint, a set of slots."""
+"""A set of slots for each checkpoint, and under the key ~m for move m, which two robots cannot drive head on."""
 
 
 def slots(first: int, last: int) -> int:
@@ -56,6 +56,7 @@ class Member:
     point: complex
     heading: float
     values: Values
+    rolling: bool = False
     late: float = 0.0
     """Seconds for which it is expected to stand before it does anything."""
     stay: float = math.inf
@@ -73,13 +74,13 @@ class Member:
         return self.values.travel.lanes
 
     @cached_property
-    def first_moves(self) -> list[tuple[int, float, float]]:
-        """The moves that it can join: each with the seconds of the turn into it, and the share of it still to drive."""
+    def first_moves(self) -> list[tuple[int, float, float, float]]:
+        """The moves that it can join: as `Travel.onward` gives them, and the share of each that is still to drive."""
         lanes, travel, found = self.lanes, self.values.travel, []
         for move in lanes.moves_at(self.point):
             ahead, whole = lanes.point[lanes.head[move]] - self.point, lanes.vectors.item(move)
             if (ahead / whole).real > 0:
-                found.append((move, travel.turn_seconds(lanes.bearing[move] - self.heading), abs(ahead / whole)))
+                found.append((move, *travel.turn(lanes.bearing[move] - self.heading, self.rolling), abs(ahead / whole)))
         return found
 
 
@@ -129,8 +130,17 @@ class Plan:
             at_middle = arrival - in_slots(self.member.values.seconds[move] / 2)
             if at_middle > departure:
                 visits[middle] = visits.get(middle, 0) | 1 << at_middle
+                visits[~move] = visits.get(~move, 0) | slots(departure, arrival)
             visits[place] = visits.get(place, 0) | slots(arrival, max(arrival, until))
         return visits
+
+    @cached_property
+    def presence(self) -> Timetable:
+        """`visits`, and when it stands near a checkpoint at its end."""
+        if self.leaves is None:
+            return self.visits
+        lanes = self.member.lanes
+        return self.visits | dict.fromkeys(lanes.around(self.end, 2 * PASSING * lanes.clearance), self._staying)
 
     def cover(self, lanes: Lanes) -> Timetable:
         """When it is too near each checkpoint of `lanes` for another robot to be there."""
@@ -140,25 +150,20 @@ class Plan:
 
     def near(self, point: complex, clearance: float) -> int:
         """The slots in which it is too near a point, which need not be a checkpoint, for another robot to be there."""
-        member, visits = self.member, self.visits
-        # Robots that are already too near each other are in the way only if they come nearer still.
-        apart = min(PASSING * (clearance + member.lanes.clearance), abs(point - member.point))
-        found = 0
-        for checkpoint in member.lanes.around(point, apart):
-            found |= visits.get(checkpoint, 0)
-        # It is near from half way between the checkpoint before and this one, and likewise after.
-        found |= found << 1 | found << 2 | found >> 1 | found >> 2
-        if self.leaves is not None and abs(self.end - point) < apart and self.end != member.point:
+        found, apart = self._passes(point, clearance), PASSING * (clearance + self.member.lanes.clearance)
+        if self.leaves is not None and abs(self.end - point) < apart and self.end != self.member.point:
             found |= self._staying
         return found
 
     def conflict(self, other: Plan) -> int:
         """The first slot in which the two robots would be too near each other; `FOR_EVER` if there is none."""
+        visits, cover = other.visits, self.cover(other.member.lanes)
         shared = 0
-        for one, two in ((self, other), (other, self)):
-            visits, cover = one.visits, two.cover(one.member.lanes)
-            for checkpoint in visits.keys() & cover.keys():
-                shared |= visits[checkpoint] & cover[checkpoint]
+        for checkpoint in visits.keys() & cover.keys():
+            shared |= visits[checkpoint] & cover[checkpoint]
+        # Where the other stands, at its start and at its end, it need not be on a checkpoint.
+        for point, standing in other._standing:
+            shared |= standing & self._passes(point, other.member.lanes.clearance + other.member.doubt)
         return earliest(shared)
 
     def positions(self, times: np.ndarray) -> np.ndarray:
@@ -178,6 +183,22 @@ class Plan:
         departures, arrivals = ([slot + wait for slot in times] for times in (self.departures, self.arrivals))
         leaves = None if self.leaves is None else self.leaves + wait
         return Plan(self.member, self.moves, departures, arrivals, self.cost + wait * SLOT, leaves)
+
+    def _passes(self, point: complex, clearance: float) -> int:
+        """The slots in which it drives too near a point."""
+        member, visits = self.member, self.visits
+        # Robots that are already too near each other are in the way only if they come nearer still.
+        apart = min(PASSING * (clearance + member.lanes.clearance), abs(point - member.point))
+        found = 0
+        for checkpoint in member.lanes.around(point, apart):
+            found |= visits.get(checkpoint, 0)
+        # It is near from half way between the checkpoint before and this one, and likewise after.
+        return found | found << 1 | found << 2 | found >> 1 | found >> 2
+
+    @cached_property
+    def _standing(self) -> list[tuple[complex, int]]:
+        start = [(self.member.point, slots(0, self.sets_off))]
+        return start if self.leaves is None else [*start, (self.end, self._staying)]
 
     @property
     def _last_leg(self) -> int:
@@ -208,6 +229,8 @@ class Plan:
             else:  # The robot is part of the way along its first move.
                 for checkpoint, when in passing:
                     cover[checkpoint] = get(checkpoint, 0) | when >> departure - begun << departure
+            if lanes is own and ~move in self.visits:
+                cover[~(move ^ 1)] = self.visits[~move]
             if until > arrival:
                 waiting = slots(arrival, until)
                 for checkpoint in at_end:

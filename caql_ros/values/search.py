@@ -17,6 +17,7 @@ HORIZON = in_slots(20)
 """Slots that a plan looks ahead: 4 m of driving. It looks further while it is in a single lane."""
 _FURTHEST = in_slots(120)  # Even in a single lane. The jam search takes over in one that is longer.
 _STATES = 200  # Expanded before a search gives up, which keeps it within a few milliseconds.
+_NEAR_MISS = in_slots(1.75)  # Robots that pass one place within this time of each other are too near.
 BRUSH = 1.0
 """Seconds that a meeting is expected to cost where there is room to pass: about one change of lane."""
 
@@ -31,8 +32,8 @@ def alone(member: Member) -> Plan:
         return Plan(member, [], [], [], member.late + values.finish(member.point, member.heading), late)
     cost, move, turn, share = min(
         (
-            (turn + share * values.cost[move] + values.to_go[move], move, turn, share)
-            for move, turn, share in member.first_moves
+            (charge + share * values.cost[move] + values.to_go[move], move, turn, share)
+            for move, turn, charge, share in member.first_moves
         ),
         default=(math.inf, 0, 0.0, 0.0),
     )
@@ -44,7 +45,7 @@ def alone(member: Member) -> Plan:
         onward = values.best_onward(move)
         if onward is None:
             return Plan(member, moves, departures, arrivals, member.late + cost, arrivals[-1])
-        move, turn = onward
+        move, turn, _ = onward
         moves.append(move)
         departures.append(arrivals[-1] + in_slots(turn))
         arrivals.append(departures[-1] + in_slots(values.seconds[move]))
@@ -80,12 +81,7 @@ class GivingWay:
     ) -> None:
         self._member, self._ahead, lanes = member, ahead, member.lanes
         self._busy = merged([plan.cover(lanes) for plan in ahead] + ([barred] if barred else []))
-        self._crowded = merged([plan.cover(lanes) for plan in others])
-        self._oncoming: Timetable = {}  # By move: when one of the others drives it the opposite way.
-        for plan in others:
-            if plan.member.lanes is lanes:
-                for move, arrival in zip(plan.moves, plan.arrivals, strict=True):
-                    self._oncoming[move ^ 1] = self._oncoming.get(move ^ 1, 0) | slots(0, arrival)
+        self._others = others
         goal = member.values.goal
         self._busy_goal = 0 if goal is None else self._busy_at(goal)
         # Each entry: estimated Q, V, a count that breaks ties, cost so far, and the state.
@@ -101,8 +97,8 @@ class GivingWay:
         late, until = in_slots(member.late), earliest(self._busy_at(member.point))
         if values.in_last_leg(member.point):
             self._finish(None, member.point, member.heading, late, until, member.late)
-        for move, turn, share in member.first_moves:
-            self._drive(None, move, turn, share, late, until, member.late, 0.0)
+        for move, turn, charge, share in member.first_moves:
+            self._drive(None, move, share, late + in_slots(turn), until, member.late + charge, 0.0)
         for _ in range(_STATES):
             if not self._open:
                 break
@@ -117,8 +113,9 @@ class GivingWay:
                 return self._plan(state, estimate - meetings, None), meetings
             if values.goal is None or place in values.exits:
                 self._finish(state, lanes.point[place], lanes.bearing[move], arrival, until, cost)
-            for onward, turn in values.travel.onward(move):
-                self._drive(state, onward, turn, 1.0, arrival, until, cost, meetings)
+            for onward, turn, charge in values.travel.onward(move):
+                if cost + charge + values.cost[onward] + values.to_go[onward] <= bound:
+                    self._drive(state, onward, 1.0, arrival + in_slots(turn), until, cost + charge, meetings)
         return None
 
     def _busy_at(self, point: complex) -> int:
@@ -127,30 +124,26 @@ class GivingWay:
             found |= plan.near(point, self._member.lanes.clearance)
         return found
 
-    def _drive(
-        self, state: Any, move: int, turn: float, share: float, now: int, until: int, cost: float, meetings: float
-    ) -> None:
-        """Add the earliest arrival by `move` in each free spell of its end, leaving between `now` and `until`."""
+    def _drive(self, state: Any, move: int, share: float, ready: int, until: int, cost: float, meetings: float) -> None:
+        """Add the earliest arrival by `move` in each free spell of its end, leaving between `ready` and `until`."""
         values = self._member.values
         to_go = values.to_go[move]
-        cost += turn + share * values.cost[move]
-        if not cost + to_go <= self._bound or to_go == math.inf:
+        cost += share * values.cost[move]
+        if cost + to_go == math.inf:
             return
         lanes, seconds = values.travel.lanes, values.seconds[move]
-        ready, duration = now + round(turn / SLOT), round(share * seconds / SLOT)
+        duration = round(share * seconds / SLOT)
         to_middle = duration - round(seconds / 2 / SLOT)
         place, middle = lanes.head[move], lanes.middle[move]
         busy = self._busy.get(place, 0)
         departures = ~(busy >> duration) & -1 << ready
         if to_middle > 0:
-            departures &= ~(self._busy.get(middle, 0) >> to_middle)
+            head_on = self._busy.get(~move, 0)
+            departures &= ~(self._busy.get(middle, 0) >> to_middle | head_on | head_on >> duration)
         while (departure := earliest(departures)) < until:
             arrival = departure + duration
             free_until = min(earliest(busy >> arrival) + arrival, FOR_EVER)
-            met = 0.0
-            if self._crowded.get(place, 0) >> arrival & 1:
-                head_on = self._oncoming.get(move, 0) >> departure
-                met = BRUSH + (lanes.stretch.item(move) / values.travel.speed / 2 if head_on else 0.0)
+            met = self._meetings(move, arrival) if self._others else 0.0
             total = cost + (departure - ready) * SLOT + met
             if total + to_go <= self._bound and total < self._least.get((move, free_until), math.inf):
                 self._least[move, free_until] = total
@@ -158,6 +151,16 @@ class GivingWay:
             if free_until == FOR_EVER:
                 break
             departures &= -1 << free_until - duration
+
+    def _meetings(self, move: int, arrival: int) -> float:
+        """The seconds that a move is expected to lose to the others."""
+        lanes = self._member.lanes
+        place, about_then = lanes.head[move], slots(max(arrival - _NEAR_MISS, 0), arrival + _NEAR_MISS)
+        for plan in self._others:
+            if plan.member.lanes is lanes and plan.presence.get(place, 0) & about_then:
+                head_on = move ^ 1 in plan.moves
+                return BRUSH + (lanes.stretch.item(move) / self._member.values.travel.speed / 2 if head_on else 0.0)
+        return 0.0
 
     def _finish(self, state: Any, point: complex, heading: float, now: int, until: int, cost: float) -> None:
         """Add the last leg from a point, at the earliest time from which the robot can stay at its goal."""

@@ -62,6 +62,7 @@ class Values:
         self.array = np.zeros(len(costs.array)) if goal is None else self._solve(costs.array)
         self.to_go = self.array.data
         """V of each move: the seconds from its end to the goal."""
+        self._best: dict[int, tuple[int, float, float] | None] = {}
         self._last_leg = 0.0 if goal is None else max((abs(lanes.point[p] - goal) for p in self.exits), default=0.0)
 
     def finish(self, point: complex, heading: float) -> float:
@@ -69,7 +70,7 @@ class Values:
         if self.goal is None or abs(self.goal - point) < ON_THE_SPOT:
             return 0.0
         leg = self.goal - point
-        return abs(leg) / self.travel.speed + self.travel.turn_seconds(cmath.phase(leg) - heading)
+        return abs(leg) / self.travel.speed + self.travel.turn(cmath.phase(leg) - heading)[1]
 
     def in_last_leg(self, point: complex) -> bool:
         """Whether a robot at `point` can drive straight to the goal."""
@@ -79,16 +80,18 @@ class Values:
         near = abs(self.goal - point) <= max(self._last_leg + ON_THE_SPOT, lanes.width)
         return near and lanes.within_sight(point, self.goal)
 
-    def best_onward(self, move: int) -> tuple[int, float] | None:
-        """The next move with the least Q, and the seconds of the turn into it; None where the last leg is best."""
-        lanes, to_go, cost = self.travel.lanes, self.to_go, self.cost
-        place = lanes.head[move]
-        best, least = None, self.finish(lanes.point[place], lanes.bearing[move]) if place in self.exits else math.inf
-        for option in self.travel.onward(move):
-            q = option[1] + cost[option[0]] + to_go[option[0]]
-            if q < least - 1e-6:
-                best, least = option, q
-        return best
+    def best_onward(self, move: int) -> tuple[int, float, float] | None:
+        """The entry of `Travel.onward` with the least Q; None where the last leg is best."""
+        if move not in self._best:
+            lanes, to_go, cost = self.travel.lanes, self.to_go, self.cost
+            place, best = lanes.head[move], None
+            least = self.finish(lanes.point[place], lanes.bearing[move]) if place in self.exits else math.inf
+            for option in self.travel.onward(move):
+                q = option[2] + cost[option[0]] + to_go[option[0]]
+                if q < least - 1e-6:
+                    best, least = option, q
+            self._best[move] = best
+        return self._best[move]
 
     def _solve(self, cost: np.ndarray) -> np.ndarray:
         lanes, turns, count = self.travel.lanes, self.travel.turns, len(cost)

@@ -16,6 +16,11 @@ from caql_ros.world.scenario import Scenario
 
 Angle = TypeVar("Angle", float, np.ndarray)
 
+_ROUNDED, _SETTING_OFF = math.pi / 2, math.pi / 6  # Turns that take no time: for a rolling robot, and a standing one.
+_BEND = 0.45
+"""Seconds charged for each radian of a turn. Teammates read a robot's intent from its heading, so of routes that are
+about as quick it should keep to the straightest, and not swap them for the gain that a few centimetres of noise show."""
+
 _built: WeakKeyDictionary[Scenario, dict[tuple[float, ...], Travel]] = WeakKeyDictionary()
 
 
@@ -35,8 +40,7 @@ class Travel:
         robot = scenario.robots[index]
         self.lanes = lanes = lanes_of(scenario.floor, robot.clearance, scenario.moves)
         self.speed = robot.model.max_speed
-        self._turn_rate = robot.model.max_turn_rate
-        self._spin_up = robot.model.max_turn_rate / robot.model.max_turn_accel
+        self._half_turn = math.pi / robot.model.max_turn_rate + robot.model.max_turn_rate / robot.model.max_turn_accel
 
         speeds = np.full(len(lanes.lengths), self.speed)
         for box, top_speed in scenario.slow_zones:
@@ -53,29 +57,30 @@ class Travel:
             for at in (lanes.heads, lanes.tails)
         )
         self.turns: sparse.csr_matrix = (starts @ ends.T).tocsr()
-        """Row m holds the seconds of the turn into move m, from each move that ends where it begins."""
+        """Row m holds the charge for the turn into move m, from each move that ends where it begins."""
         self.turns.sort_indices()
         self.turned_into = np.repeat(moves, np.diff(self.turns.indptr))
         """The row of each entry of `turns`."""
         angles = np.abs(np.angle(lanes.vectors[self.turned_into] / lanes.vectors[self.turns.indices]))
-        self.turns.data = self._turn_seconds(angles)
-        self._onward: list[list[tuple[int, float]] | None] = [None] * len(moves)
+        self.turns.data = self._turn(angles, _ROUNDED)[1]
+        self._onward: list[list[tuple[int, float, float]] | None] = [None] * len(moves)
 
-    def turn_seconds(self, angle: float) -> float:
-        """The time lost by changing direction through `angle`, of any size and sign."""
-        return self._turn_seconds(abs(math.remainder(angle, math.tau)))
+    def turn(self, angle: float, rolling: bool = True) -> tuple[float, float]:
+        """The seconds that a change of direction takes, and those that it is charged. `angle` has any size and sign."""
+        return self._turn(abs(math.remainder(angle, math.tau)), _ROUNDED if rolling else _SETTING_OFF)
 
-    def onward(self, move: int) -> list[tuple[int, float]]:
-        """The moves that can follow this one, each with the seconds of the turn into it."""
+    def onward(self, move: int) -> list[tuple[int, float, float]]:
+        """The moves that can follow this one, each with the seconds that the turn into it takes and is charged."""
         found = self._onward[move]
         if found is None:
             lanes = self.lanes
             found = self._onward[move] = [
-                (after, self.turn_seconds(lanes.bearing[after] - lanes.bearing[move]))
+                (after, *self.turn(lanes.bearing[after] - lanes.bearing[move]))
                 for after in lanes.leaving[lanes.head[move]]
             ]
         return found
 
-    def _turn_seconds(self, angle: Angle) -> Angle:
-        # A half turn is made on the spot. The gentler a turn, the more of it is made while rolling on.
-        return (angle / self._turn_rate + self._spin_up) * angle / math.pi
+    def _turn(self, angle: Angle, free: float) -> tuple[Angle, Angle]:
+        """Up to the `free` angle a turn is made while rolling. A half turn is made on the spot."""
+        seconds = self._half_turn * (angle > free) * (angle - free) / (math.pi - free)
+        return seconds, seconds + _BEND * angle
