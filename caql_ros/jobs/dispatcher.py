@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from caql_ros.errors import InputError
 from caql_ros.jobs.admission import Refusal, Wish, capable_robots, check_open, resolve
-from caql_ros.jobs.assignment import assign
+from caql_ros.jobs.assignment import Assignment
 from caql_ros.jobs.job import Job, Problem, Reason, Source, State, Stop, new_id
 from caql_ros.jobs.journal import Journal
 from caql_ros.jobs.keep_outs import KeepOuts
@@ -26,6 +27,7 @@ from caql_ros.world.scenario import Place, Scenario
 PATIENCE = 300.0  # s without progress, or with no robot in service for it, after which a job fails.
 REVIEW_EVERY = 1.0  # s between looks at progress, absence and the queue. Arrival is judged at every tick.
 MAX_OPEN_JOBS = 10_000
+STEPS_A_TICK = 8  # Of assignment. Each may solve a path, which takes 3 ms on 1,500 m², and a late hub stops the robots.
 
 
 class Dispatcher:
@@ -54,7 +56,9 @@ class Dispatcher:
         self._unattended: dict[str, float] = {}  # By queued job: seconds for which no robot has been in service for it.
         self._now: float | None = None
         self._unreviewed = 0.0
-        self._stirred = True  # A job or a robot has come or gone, so the queue is worth a look at once.
+        self._stirred = True  # A job or a robot has come or gone since the last tick.
+        self._queue_due = True  # Or since the last pass through the queue began.
+        self._assigning: Iterator[tuple[Job, Member] | None] | None = None  # The pass that is under way.
         self._restore()
         self._fill()
 
@@ -90,7 +94,8 @@ class Dispatcher:
             if self._unreviewed >= REVIEW_EVERY:
                 self._review(self._unreviewed)
                 self._unreviewed, self._stirred = 0.0, True
-        if self._stirred and running and self.ledger.open:
+        self._queue_due |= self._stirred
+        if running and self.ledger.open:
             self._hand_out()
         if self._stirred:
             self._fill()
@@ -257,13 +262,23 @@ class Dispatcher:
                 self._end(job, State.FAILED, Problem(absence.reason, text))
 
     def _hand_out(self) -> None:
-        if any(member.free for member in self.team):
-            # "Go there now" does not wait behind the queue.
-            queue = sorted(self.ledger.queue(), key=lambda entry: entry[0].source != Source.GOAL)
-            for job, member in assign(self.scenario, self.team, queue):
+        """Go on through the queue, as far as one tick allows."""
+        if self._assigning is None and self._queue_due:
+            self._queue_due = False
+            if any(member.free for member in self.team):
+                # "Go there now" does not wait behind the queue.
+                queue = sorted(self.ledger.queue(), key=lambda entry: entry[0].source != Source.GOAL)
+                self._assigning = Assignment(self.scenario, self.team).steps(queue)
+        steps = 0
+        for start in islice(self._assigning or (), STEPS_A_TICK):
+            steps += 1
+            if start:
+                job, member = start
                 job.robot, job.waited = member.name, round(self.ledger.seconds - job.sent, 3)
                 self.ledger.change(job, State.ASSIGNED)
                 self._give(member, job)
+        if steps < STEPS_A_TICK:
+            self._assigning = None
 
     def _fill(self) -> None:
         """Give the robots that have no job their way home or their routine."""

@@ -12,14 +12,16 @@ from caql_ros.files import CONFIG, read_yaml, validate
 from caql_ros.jobs.admission import Wish
 from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.jobs.job import Job, check_length
+from caql_ros.values.limit import solo_seconds
 from caql_ros.world.scenario import Place, Scenario
 
 
 def prepare(scenario: Scenario) -> None:
-    """Do now the imports and rasters that the first request would otherwise keep a tick waiting for."""
+    """Do now the imports, rasters and lanes that the first request would otherwise keep a tick waiting for."""
     check({"places": [[0, 0]]}, "job")
-    for index in {ground: index for index, ground in enumerate(scenario.grounds)}.values():
-        scenario.check_spot(index, scenario.robots[index].start)
+    for index, robot in enumerate(scenario.robots):
+        scenario.check_spot(index, robot.start)
+        solo_seconds(scenario, index, (*robot.start, robot.heading), scenario.robots[0].start)
 
 
 def submit_request(dispatcher: Dispatcher, text: str) -> Job:

@@ -200,3 +200,8 @@ def test_keep_out_areas_come_and_go(team):
     dispatcher.keep_out("spill", None)
     assert team.finish(dispatcher.submit(["kitchen"])).state == "done"
     assert [event.box for event in team.of(events.KeepOut)] == [(0, 2.5, 2, 4), None]
+
+
+def test_the_soonest_robot_is_judged_by_its_path_and_not_through_walls():
+    team = Gliders(lab(ada={"start": [6.4, 3.5]}, bo={"start": [3.5, 3.5]}))
+    assert team.finish(team.dispatcher.submit([Place(5.5, 3.5)])).robot == "bo"

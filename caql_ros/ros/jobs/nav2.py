@@ -15,12 +15,12 @@ from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from caql_ros.errors import InputError
-from caql_ros.jobs.assignment import seconds_to_finish
 from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.jobs.job import Job, Source, State
 from caql_ros.jobs.member import Member
 from caql_ros.ros import protocol
 from caql_ros.ros.jobs.goals import place_of
+from caql_ros.values.limit import solo_seconds
 
 UNKNOWN_ERROR = 9000  # Nav2's code for a failure that is none of its own kinds. Only Kilted and later name it.
 KEEP_RESULTS = 900  # s. Some distributions count it from when a goal was accepted, so it must outlast a long drive.
@@ -80,14 +80,14 @@ class Nav2Server:
         return result
 
     def _feedback(self, job: Job) -> Any:
-        member, feedback = self._member, NavigateToPose.Feedback()
+        member, goal, feedback = self._member, job.stops[0].place.point, NavigateToPose.Feedback()
         feedback.current_pose.header.frame_id = protocol.FRAME
         feedback.current_pose.header.stamp = self._node.get_clock().now().to_msg()
         protocol.place(feedback.current_pose.pose, member.pose)
-        remaining = seconds_to_finish(self._dispatcher.scenario, member, () if member.job is job else job.stops)
+        remaining = solo_seconds(self._dispatcher.scenario, member.index, member.pose, goal)
         feedback.navigation_time = Duration(seconds=self._dispatcher.ledger.seconds - job.sent).to_msg()
         feedback.estimated_time_remaining = Duration(seconds=remaining if math.isfinite(remaining) else 0).to_msg()
-        feedback.distance_remaining = math.dist(member.pose[:2], job.stops[0].place.point)
+        feedback.distance_remaining = math.dist(member.pose[:2], goal)
         return feedback
 
 
