@@ -17,7 +17,8 @@ from caql_ros.plots.scenario import draw_places
 from caql_ros.world.scenario import Scenario
 
 SLOW_FROM = 0.7  # Extra seconds a metre, which makes a TurtleBot about 15% slower.
-BLOCKED_FROM = 5.0  # Seconds of expected wait. A passer-by leaves less than this.
+HINDERED_FROM = 5.0  # Seconds of expected wait. One passer-by leaves less than this.
+BLOCKED_FROM = 60.0  # Seconds of expected wait, which is longer than most ways round take.
 ONE_WAY_FROM = 0.05  # Extra seconds a metre against the flow. Less changes no route.
 ONE_WAY_RATIO = 3.0  # How many times as much the traffic costs against the flow as with it.
 
@@ -28,6 +29,7 @@ class Lessons(NamedTuple):
     slow: np.ndarray
     one_way: np.ndarray
     """In the direction to drive."""
+    hindered: np.ndarray
     blocked: np.ndarray
 
 
@@ -46,6 +48,7 @@ def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
     return Lessons(
         links[np.unique(link[slowness / lengths >= SLOW_FROM])],
         np.where((along > against)[:, None, None], links[:, ::-1], links)[one_way],
+        links[np.unique(link[blocked >= HINDERED_FROM])],
         links[np.unique(link[blocked >= BLOCKED_FROM])],
     )
 
@@ -57,16 +60,16 @@ def learned_figure(scenario: Scenario, learned: Lessons, who: str = "the team") 
     width = max(
         2.2 * scenario.clearances.min() * picture.points_a_metre, 4
     )  # A little over a lane, so that lanes merge.
-    for label, links, colour in (
-        ("slow floor", learned.slow, palette.SLOW),
-        ("blocked", learned.blocked, palette.BLOCKED),
+    for label, links, colour, strength in (
+        ("slow floor", learned.slow, palette.SLOW, 0.6),
+        ("sometimes blocked", learned.hindered, palette.BLOCKED, 0.25),
+        ("blocked", learned.blocked, palette.BLOCKED, 0.8),
     ):
         if len(links):
-            pale = 0.35 + 0.65 * np.array(colour)  # Overlapping lines that were translucent would make a pattern.
-            picture.axes.add_collection(
-                LineCollection(list(links), colors=[pale], linewidths=width, capstyle="round", zorder=1)
-            )
-            keys.append(key(label, "s", color=pale, markersize=9))
+            tint = 1 - strength * (1 - np.array(colour))  # Translucent lines would make a pattern where they cross.
+            lines = LineCollection(list(links), colors=[tint], linewidths=width, capstyle="round", zorder=strength)
+            picture.axes.add_collection(lines)
+            keys.append(key(label, "s", color=tint, markersize=9))
     if len(learned.one_way):
         picture.arrows(learned.one_way.mean(1), learned.one_way[:, 1] - learned.one_way[:, 0], palette.LANE)
         keys.append(key("traffic runs one way", ARROW, color=palette.LANE, markersize=11))

@@ -44,7 +44,7 @@ def overview(record: Record) -> Section:
     else:
         tiles |= {"goals a minute": f"{figures['goals_per_minute']:.1f}", "goals reached": str(figures["goals"])}
     if "longest_wait" in figures:
-        tiles["longest standstill"] = duration(figures["longest_wait"])
+        tiles["longest wait on the way"] = duration(figures["longest_wait"])
     tiles["of robots' time lost"] = _share(record, sum(spell.end - spell.begin for spell in lost_spells(record)))
     tiles["contacts"] = "not measured" if figures["contacts"] is None else str(figures["contacts"])
     text = summary_line(record.summary) if record.summary else f"The record breaks off at {clock(record.seconds)}"
