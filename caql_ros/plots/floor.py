@@ -28,6 +28,8 @@ TALLEST = 9.0  # Inches of floor that fit on a screen.
 _CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 _LEFT, _RIGHT, _BELOW, _ABOVE = 0.65, 0.2, 0.55, 0.35  # Inches round the floor, for the axes' labels and the title.
 _LEAST_WIDTH = 5.2  # Inches that a title needs.
+_CROWDED = 20  # Points a metre, below which marks spill out of an aisle. Walls are then pale, so as not to hide them.
+_PALE_WALL = (0.78, 0.8, 0.83)
 _LETTER = 0.58  # A letter's mean width, as a share of the font's size.
 
 
@@ -48,7 +50,8 @@ class FloorPicture:
         self._labels: list[Bbox] = []
         self.figure = Figure()
         self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.add_collection(PolyCollection(list(walls), color=palette.WALL, linewidth=0.6, zorder=2))
+        colour = palette.WALL if self.points_a_metre > _CROWDED else _PALE_WALL
+        self.axes.add_collection(PolyCollection(list(walls), color=colour, linewidth=0.6, zorder=2))
         self.axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="x (m)", ylabel="y (m)")
         self.axes.tick_params(labelsize=9)
         self.title = self.axes.set_title(plain(title), fontsize=11, loc="left")

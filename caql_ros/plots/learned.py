@@ -14,6 +14,7 @@ from caql_ros import palette
 from caql_ros.pilot.memory import learned_map
 from caql_ros.plots.floor import ARROW, FloorPicture, key
 from caql_ros.plots.scenario import draw_places
+from caql_ros.world.plane import to_complex, to_rows
 from caql_ros.world.scenario import Scenario
 
 SLOW_FROM = 0.7  # Extra seconds a metre, which makes a TurtleBot about 15% slower.
@@ -36,11 +37,11 @@ class Lessons(NamedTuple):
 def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
     """What any of these robots knows of slow floor and blocked ways, and what they make of the traffic on average."""
     starts, ends, slowness, oncoming, blocked = map(np.concatenate, zip(*map(learned_map, memories), strict=True))
-    moves = np.stack([starts, ends], 1).round(3) + 0.0
+    points, (tails, heads) = _numbered(to_complex([starts, ends]).round(3))
     # A move and its reverse share a link, which runs from the lesser end to the greater.
-    backwards = (moves[:, 1] - moves[:, 0]) @ [1.0, np.pi] < 0
-    links, link = np.unique(np.where(backwards[:, None, None], moves[:, ::-1], moves), axis=0, return_inverse=True)
-    link, lengths = link.ravel(), np.linalg.norm(ends - starts, axis=1)
+    pairs, link = _numbered(np.minimum(tails, heads) * len(points) + np.maximum(tails, heads))
+    links = to_rows(points[np.stack(np.divmod(pairs, max(len(points), 1)), 1)])
+    backwards, lengths = tails > heads, np.linalg.norm(ends - starts, axis=1)
     along, against = (
         np.bincount(link, oncoming / lengths * chosen, len(links)) / len(memories) for chosen in (~backwards, backwards)
     )
@@ -51,6 +52,12 @@ def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
         links[np.unique(link[blocked >= HINDERED_FROM])],
         links[np.unique(link[blocked >= BLOCKED_FROM])],
     )
+
+
+def _numbered(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, and each value's index among them."""
+    distinct, indices = np.unique(values, return_inverse=True)
+    return distinct, indices.reshape(values.shape)
 
 
 def learned_figure(scenario: Scenario, learned: Lessons, who: str = "the team") -> Figure:
