@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 ROOT = Path(__file__).parents[1]
-SECTIONS = ("calls", "commands", "nodes", "stops", "quality", "habit", "online", "fleets", "learners")
+SECTIONS = ("calls", "commands", "nodes", "stops", "quality", "habit", "online", "fleets", "localization", "learners")
 
 
 @click.command(help=__doc__)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
 from caql_ros.motion.own_pose import OwnPose
 from caql_ros.motion.teammates import Teammates
+from caql_ros.sensing.lidar import blind_spot
 from caql_ros.sensing.obstacles import Obstacles
-from caql_ros.sensing.scan import Scan
+from caql_ros.sensing.scan import Scan, echo_due, unmapped
+from caql_ros.sensing.wiring import wiring_of
 from caql_ros.world.plane import to_complex
 from caql_ros.world.scenario import Scenario
 
 _BLIND = 1.5  # s without a scan that shows anything, after which a robot that has a lidar holds.
-_BEARING_ERROR = 0.03  # rad, from the error in the heading. It moves a far echo more than a near one.
-_TEAMMATE_MOTION = 0.12  # m that a teammate may be from its shared pose by the time that a scan shows it.
 _SAME_THING = 0.04  # m. Of echoes nearer to each other than this, one is enough to say which ways are blocked.
 
 
@@ -24,7 +25,9 @@ class Lookout:
 
     def __init__(self, scenario: Scenario, index: int) -> None:
         self._floor, self._robot = scenario.floor, scenario.robots[index]
-        self._reach = np.where(np.arange(len(scenario.robots)) == index, 0.0, scenario.radii + _TEAMMATE_MOTION)
+        self._keep_out, self._sees_walls = scenario.keep_out, wiring_of(self._robot).scan_sees_walls
+        self._teammates = np.arange(len(scenario.robots)) != index
+        self._radii = scenario.radii[self._teammates]
         self._near = Obstacles(self._robot.model)
         self._sound: float | None = None
 
@@ -42,21 +45,17 @@ class Lookout:
 
         An infinite range says that nothing is there. Zero and NaN say nothing.
         """
-        valid = ranges > 0
-        if not valid.any():
+        pose = (own.point.real, own.point.imag, own.heading)
+        angles = own.heading + np.arange(len(ranges)) * (math.tau / len(ranges))
+        beams = Scan(np.array(pose[:2]), angles, np.where(ranges > 0, ranges, np.nan))
+        due = partial(echo_due, self._floor, self._keep_out, beams.origin)
+        if np.isnan(beams.ranges).all() or (self._sees_walls and blind_spot(beams, own.heading, due)):
             self._sound = -math.inf if self._sound is None else self._sound
             return None
         self._sound = now
-        pose = (own.point.real, own.point.imag, own.heading)
-        angles = own.heading + np.arange(len(ranges)) * (math.tau / len(ranges))
-        beams = Scan(np.array(pose[:2]), angles, np.where(valid, ranges, np.nan))
-        self._near.forget(beams, ~valid)
-        heard = valid & np.isfinite(ranges)
-        echoes, slack = Scan(beams.origin, angles[heard], ranges[heard]).echoes, _BEARING_ERROR * ranges[heard]
-        unmapped = self._floor.distance(echoes, 0.25) > self._robot.margin + slack
-        points = to_complex(echoes[unmapped])
-        of_teammate = (np.abs(points[:, None] - team.points) < self._reach + slack[unmapped, None]).any(1)
-        unmapped[unmapped] = ~of_teammate
-        self._near.add(echoes, unmapped, pose)
-        things = points[~of_teammate]
+        self._near.forget(beams, lambda angles: np.ones(len(angles), bool))
+        beams = beams.only(beams.heard)
+        strange = unmapped(beams, self._floor, self._robot.margin, team.points[self._teammates], self._radii)
+        self._near.add(beams.echoes, strange, pose)
+        things = to_complex(beams.echoes[strange])
         return things[np.unique(np.round(things / _SAME_THING), return_index=True)[1]]

@@ -15,15 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.files import atomic_write
-from caql_ros.motion.unicycle import Pose, relative
-from caql_ros.sensing.frames import compose, describe, frame_that_puts
-from caql_ros.sensing.pose_sources import STANDING, Odometry
+from caql_ros.motion.unicycle import Pose
+from caql_ros.sensing.frames import STANDING, compose, describe, differ, frame_that_puts
+from caql_ros.sensing.pose_sources import Odometry
 
 NOT_YET = "its guard hears no hub, or no odometry"  # The one refusal of `on_mark` after which to ask again.
 AGREEING = 3  # Scans in a row that must fit the same one place.
 # An echo off the walls may be a person, so a scan seldom rules a place out. But a place that puts this share of the
 # echoes on walls, and this much more of them than the other place does, is not right by chance.
 CLOSE_FIT, CLEAR_LEAD = 0.85, 0.15
+SAME_PLACE = (0.08, 0.08)  # Metres and radians. From a mark this near to the truth, scan matching finds the rest.
 UNSEEN = 0.5  # Metres that a robot can drive between its guard's last note and its standby's zero, and to spare.
 
 
@@ -71,11 +72,18 @@ class Anchor:
         if odometry.anchored:
             self._take_note(now)
 
+    @property
+    def tied(self) -> bool:
+        """Whether the odometry's pose is known to be the robot's, so that a scan may correct it."""
+        return not self._in_question and self._on_mark() is False
+
     def weigh(self, now: float, fit: Callable[[Pose], float | None]) -> None:
         """Take in a scan, as its `scan.fit` at any pose."""
         odometry = self._odometry
         if self._in_question:
             mark, stop = fit(odometry.start), fit(odometry.tracked(now)) if odometry.anchored else None
+            if mark and stop and not differ(odometry.tracked(now), odometry.start, SAME_PLACE):
+                stop = None
             self._fits.append((_plausible(mark, stop), _plausible(stop, mark)))
 
     def tell(self, on_mark: bool) -> str:
@@ -119,7 +127,7 @@ class Anchor:
 
     def _has_driven(self, now: float) -> bool:
         odometry = self._odometry
-        return odometry.anchored and (odometry.spent > 0 or _differ(odometry.tracked(now), odometry.start))
+        return odometry.anchored and (odometry.spent > 0 or differ(odometry.tracked(now), odometry.start))
 
     def _resume(self, note: dict[str, Any]) -> None:
         """Go on from an earlier guard's note. The base may have restarted since, and a gyro creeps at rest."""
@@ -152,11 +160,6 @@ class Anchor:
 
 def _plausible(fit: float | None, rival: float | None) -> bool:
     return fit is not None and (rival is None or rival < CLOSE_FIT or rival - fit < CLEAR_LEAD)
-
-
-def _differ(pose: Pose, other: Pose) -> bool:
-    x, y, turn = relative(pose, other)
-    return math.hypot(x, y) > STANDING[0] or abs(turn) > STANDING[1]
 
 
 def _read_note(file: Path) -> dict[str, Any]:

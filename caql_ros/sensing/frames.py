@@ -5,6 +5,7 @@ import math
 from caql_ros.motion.unicycle import Pose, relative, wrap
 
 ORIGIN: Pose = (0.0, 0.0, 0.0)
+STANDING = (0.01, 0.05)  # Metres and radians within which a robot has not moved.
 
 
 def compose(frame: Pose, pose: Pose) -> Pose:
@@ -16,6 +17,11 @@ def compose(frame: Pose, pose: Pose) -> Pose:
 def frame_that_puts(pose: Pose, at: Pose) -> Pose:
     """The frame for which `compose(frame, pose)` is `at`."""
     return compose(at, relative(ORIGIN, pose))
+
+
+def differ(pose: Pose, other: Pose, by: tuple[float, float] = STANDING) -> bool:
+    """Whether two poses are more than these metres or radians apart."""
+    return math.dist(pose[:2], other[:2]) > by[0] or abs(wrap(pose[2] - other[2])) > by[1]
 
 
 def describe(pose: Pose) -> str:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from caql_ros.motion.unicycle import Pose
-from caql_ros.sensing.scan import Scan
+from caql_ros.sensing.scan import EchoDue, Scan
 from caql_ros.world.floor import rotate
 from caql_ros.world.models import RobotModel
 
@@ -29,16 +29,17 @@ class Obstacles:
         self.unmapped = np.empty(0, bool)  # Which of the points are from neither a wall nor a teammate.
         self._gone = np.empty(0)  # The proof so far that each has gone, from 0 to 1.
 
-    def forget(self, scan: Scan, echo_due: np.ndarray) -> None:
-        """Drop what a sound scan replaces or disproves. Silence from a beam in `echo_due` (B,) proves nothing."""
+    def forget(self, scan: Scan, echo_due: EchoDue) -> None:
+        """Drop what a sound scan replaces or disproves. Silence where an echo is due proves nothing."""
         if not len(self.points):
             return
         offsets = (self.points - scan.origin) @ [1, 1j]
-        beams = np.cos(np.angle(offsets)[:, None] - scan.angles).argmax(axis=1)
+        beams = scan.beams_towards(np.angle(offsets))
         ranges = scan.ranges[beams]
-        self._gone += np.select(
-            [ranges <= np.abs(offsets) + SAME_THING, ~np.isnan(ranges), ~echo_due[beams]], [1.0, SEEN_PAST, NO_ECHO]
-        )
+        proof = np.where(ranges <= np.abs(offsets) + SAME_THING, 1.0, SEEN_PAST)
+        if (silent := np.isnan(ranges)).any():
+            proof[silent] = NO_ECHO * ~echo_due(scan.angles[beams[silent]])
+        self._gone += proof
         self._keep(self._gone < 1 - 1e-9)
 
     def add(self, echoes: np.ndarray, unmapped: np.ndarray, pose: Pose) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from caql_ros.motion.unicycle import Pose, relative, wrap
-from caql_ros.sensing.frames import ORIGIN, compose, frame_that_puts
+from caql_ros.sensing.frames import ORIGIN, STANDING, compose, differ, frame_that_puts
 from caql_ros.sensing.reckoning import Reckoning
 from caql_ros.sensing.tracker import Tracker
 
@@ -17,9 +18,15 @@ MARKER_HEIGHTS = (-0.3, 1.5)  # Metres above the motion capture's origin.
 AMCL_BUDGET = 1.0  # Metres without an update. AMCL's own default is one every 0.25 m.
 AMCL_JUMP = (0.3, 0.5)  # Metres and radians that one update may correct.
 CREEP = 0.02  # rad/s. A gyro's bias turns the reported heading more slowly than this, and a hand faster.
-WATCHED = 0.5  # Seconds over which the readings must stay put for a base to count as standing,
-STANDING = (0.01, 0.05)  # to within these metres and radians, beyond their noise.
-BEGIN_AGAIN = "Put the robots on their marks and run `caql arm --on-mark`; for longer runs use AMCL or motion capture"
+WATCHED = 0.5  # Seconds over which the readings must stay put, beyond their noise, for a base to count as standing.
+BEGIN_AGAIN = "Put the robots on their marks and run `caql arm --on-mark`"
+
+
+class Doubt(NamedTuple):
+    """The robot is within `radius` metres of the line that reaches `along` to either side of its pose."""
+
+    radius: float
+    along: complex = 0j
 
 
 class PoseSource:
@@ -50,9 +57,8 @@ class PoseSource:
         """Whether the latest readings show motion, whoever commands it."""
         if not self._recent:
             return False
-        x, y, turn = relative(self._recent[-1][1], self._recent[0][1])
         noise = 3 * self.tracker.noise
-        return math.hypot(x, y) > STANDING[0] + noise or abs(turn) > STANDING[1] + noise
+        return differ(self._recent[-1][1], self._recent[0][1], (STANDING[0] + noise, STANDING[1] + noise))
 
     def lost(self, now: float) -> str:
         """Why there is no pose, if there is none."""
@@ -182,9 +188,9 @@ class Odometry(_Wheels):
         self.lever = 0.0  # Metres of sideways error, had each radian turned and each metre driven added a radian.
         self._counted = 0.0
 
-    def doubt(self, drift: float) -> float:
+    def doubt(self, drift: float) -> Doubt:
         """How far off the pose may be, if turns and distances are wrong by the share `drift`, and it veers as much."""
-        return 0.0 if self.on_mark else drift * math.hypot(self.spent, self.lever)
+        return Doubt(0.0 if self.on_mark else drift * math.hypot(self.spent, self.lever))
 
     def pose(self, now: float) -> Pose:
         return self.start if self.on_mark else super().pose(now)
@@ -211,7 +217,8 @@ class Odometry(_Wheels):
     def hold(self) -> str:
         if self.on_mark or self.spent < self.budget:
             return ""
-        return f"its odometry budget of {self.budget:g} m is spent. {BEGIN_AGAIN}, or raise `odometry_budget`"
+        spent = f"its odometry budget of {self.budget:g} m is spent, with no scan that fixes its pose"
+        return f"{spent}. {BEGIN_AGAIN}, or raise `odometry_budget`"
 
 
 class Amcl(_Wheels):
@@ -242,8 +249,7 @@ class Amcl(_Wheels):
         matched = abs(then - stamp) < 0.5
         if not matched:  # The pose that AMCL kept for late subscribers.
             odometry = self._history[-1][1]
-        x, y, turn = relative(pose, compose(self.frame, odometry))
-        if self._located and (math.hypot(x, y) > AMCL_JUMP[0] or abs(turn) > AMCL_JUMP[1]):
+        if self._located and differ(pose, compose(self.frame, odometry), AMCL_JUMP):
             self._fault = f"the pose on {self.updates} jumped. Check that it shows where the robot is"
         self.frame, self._fixed_at = frame_that_puts(odometry, at=pose), self.reckoning.driven
         self._located, self._confirmed = True, matched

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +11,32 @@ from caql_ros.motion.unicycle import Pose
 from caql_ros.sensing import obstacles, scan
 from caql_ros.sensing.anchor import Anchor
 from caql_ros.sensing.battery import Battery
-from caql_ros.sensing.frames import describe
+from caql_ros.sensing.frames import ORIGIN, describe
 from caql_ros.sensing.lidar import FEWEST, Lidar
+from caql_ros.sensing.matched_odometry import MatchedOdometry
 from caql_ros.sensing.pose_sources import BEGIN_AGAIN, STALE, Amcl, MotionCapture, Odometry, PoseSource
 from caql_ros.sensing.senses import Senses
+from caql_ros.sensing.surfaces import Surfaces
 from caql_ros.sensing.wiring import Wiring
+from caql_ros.world.plane import to_complex, to_rows
 from caql_ros.world.scenario import Robot, Scenario
 
-TEAMMATE_MOTION = 0.1  # Metres that a teammate may be from its shared pose by the time that a scan shows it.
+FIXED = 0.03  # Metres of doubt that any pose has, and that the robot's margin is there for.
 
 
-def pose_source(robot: Robot, wiring: Wiring) -> PoseSource:
+def pose_source(scenario: Scenario, robot: Robot, wiring: Wiring) -> PoseSource:
     """The source that the robot's `localization` names."""
     if wiring.localization == "mocap":
         return MotionCapture(wiring.mocap, wiring.mocap_up, wiring.mocap_origin)
+    if wiring.localization == "truth":
+        return PoseSource(wiring.odom)
     if wiring.localization == "amcl":
         return Amcl(wiring.odom, wiring.amcl_pose)
-    return Odometry(wiring.odom, wiring.odometry_budget, (*robot.start, robot.heading))
+    odometry = wiring.odom, wiring.odometry_budget, (*robot.start, robot.heading)
+    if not (wiring.scan and wiring.scan_sees_walls):
+        return Odometry(*odometry)
+    # Beside a map, a box is drawn with room to spare round whatever it stands for. Without one, it is the wall.
+    return MatchedOdometry(*odometry, Surfaces(scenario.floor, scenario.keep_out if scenario.map_file else ()))
 
 
 class Sensing:
@@ -38,61 +48,86 @@ class Sensing:
     def __init__(self, scenario: Scenario, index: int, wiring: Wiring, memory: Path | None = None) -> None:
         self._floor, self._robot, self._wiring = scenario.floor, scenario.robots[index], wiring
         self._keep_out = scenario.keep_out
-        self.source = pose_source(self._robot, wiring)
+        self.source = pose_source(scenario, self._robot, wiring)
         self.anchor = Anchor(self.source, memory) if isinstance(self.source, Odometry) else None
         self.battery = Battery(wiring.battery_low, wiring.battery_in_percent)
         self.scan_expected = wiring.scan_required
-        self._team = np.column_stack([np.full((len(scenario.robots), 2), np.nan), scenario.radii + TEAMMATE_MOTION])
-        self._team[index, 2] = 0.0
-        self._lidar, self._obstacles = Lidar(wiring.scan), obstacles.Obstacles(self._robot.model)
+        self._teammates = np.arange(len(scenario.robots)) != index
+        self._team = np.full(len(scenario.robots) - 1, complex(np.nan))  # Where each was last seen.
+        self._radii = scenario.radii[self._teammates]
+        self._lidar = Lidar(wiring.scan, proven=wiring.simulated)
+        self._obstacles = obstacles.Obstacles(self._robot.model)
         self._doubts = 0  # Scans in a row that contradicted the floor plan.
         self._armed = False
 
     def read_scan(self, now: float, angles: np.ndarray, ranges: np.ndarray) -> None:
         """Take in a scan, with NaN for a beam without an echo."""
         self.scan_expected = True
+        if isinstance(self.source, MatchedOdometry):
+            self.source.has_lidar = True
         if self.source.lost(now):
             return
         robot, mount, pose = self._robot, self._wiring.scan_mount, self.source.seen(now)
-        own_body = obstacles.outside(scan.Scan.taken_from(pose, mount, angles, ranges).echoes, pose, robot.model) < 0
-        ranges = np.where(own_body, np.nan, ranges)
-        beams, heard = scan.Scan.taken_from(pose, mount, angles, ranges), ~np.isnan(ranges)
+        aboard = scan.Scan.taken_from(ORIGIN, mount, angles, ranges).echoes
+        ranges = np.where(obstacles.outside(aboard, ORIGIN, robot.model) < 0, np.nan, ranges)  # Its own body.
+        beams = scan.Scan.taken_from(pose, mount, angles, ranges)
+        due = partial(self._echo_due, beams.origin)
+        sound, blank = self._lidar.judge(now, beams, pose, due), beams.heard.sum() < FEWEST
+        if self._wiring.scan_sees_walls and not blank:
+            usable = sound & beams.heard & ~scan.of_teammate(beams, self._team, self._radii)
+            self._compare(now, angles, ranges, to_complex(aboard[usable]))
+            pose = self.source.seen(now)
+            beams = scan.Scan.taken_from(pose, mount, angles, ranges)
+        if sound and not blank:
+            # Glass may give no echo where one is due. Disarming lets the robot forget what stood before it.
+            self._obstacles.forget(beams, lambda angles: due(angles) & self._armed)
+        beams = beams.only(ranges < robot.model.radius + obstacles.LOOKOUT)
+        unmapped = scan.unmapped(beams, self._floor, robot.margin, self._team, self._radii)
+        self._obstacles.add(beams.echoes, unmapped, pose)
+
+    def _echo_due(self, origin: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        return scan.echo_due(self._floor, self._keep_out, origin, angles) & self._wiring.scan_sees_walls
+
+    def _compare(self, now: float, angles: np.ndarray, ranges: np.ndarray, echoes: np.ndarray) -> None:
+        """Hold a scan against the floor plan, to check any pose. Its usable `echoes` correct odometry."""
 
         def fit(place: Pose) -> float | None:
-            there = scan.Scan.taken_from(place, mount, angles, ranges)
-            return scan.fit(there, self._floor, robot.margin, self._keep_out)
+            there = scan.Scan.taken_from(place, self._wiring.scan_mount, angles, ranges)
+            return scan.fit(there, self._floor, self._robot.margin, self._keep_out)
 
+        source, corrected = self.source, False
+        if isinstance(source, MatchedOdometry) and self.anchor and self.anchor.tied:
+            corrected = source.correct(now, echoes, lambda place: fit(place) is not None)
+        if corrected:
+            self._doubts = 0
         # A lidar takes up to 0.2 s to go round, so a turn smears its scan.
-        comparable = self._wiring.scan_sees_walls and not self.source.reckoning.turned_within(now, 0.5)
-        blank = heard.sum() < FEWEST
-        if comparable and not blank:
-            self._doubts = 0 if fit(pose) is not None else self._doubts + 1
+        elif not source.reckoning.turned_within(now, 0.5):
+            self._doubts = 0 if fit(source.seen(now)) is not None else self._doubts + 1
             if self.anchor:
                 self.anchor.weigh(now, fit)
-        due = scan.echo_due(beams, self._floor, self._keep_out) & self._wiring.scan_sees_walls
-        if self._lidar.judge(now, beams, pose[2], due) and not blank:
-            # Glass may give no echo where one is due. Disarming lets the robot forget what stood before it.
-            self._obstacles.forget(beams, due & self._armed)
-        echoes = beams.echoes[heard]
-        self._obstacles.add(echoes, scan.unmapped(echoes, self._floor, robot.margin, self._team), pose)
+
+    def locate(self, now: float, armed: bool, others: np.ndarray) -> tuple[Pose | None, str]:
+        """The pose, and why the robot may not drive by it. `others` (N, 2) are the team's positions, or NaN."""
+        team = to_complex(others[self._teammates])
+        self._team, self._armed = np.where(np.isnan(team), self._team, team), armed
+        if lost := self.source.lost(now) or self.unplaced(now):
+            return None, lost
+        pose = self.source.pose(now)
+        return pose, self.misplaced(now) or self.blind(now) or self.source.hold() or self._adrift(pose)
 
     def sense(self, now: float, armed: bool, others: np.ndarray) -> Senses:
-        """This tick's senses. `others` (N, 2) are the team's positions, NaN where unknown."""
-        known = ~np.isnan(others[:, 0])
-        self._team[known, :2] = others[known]
+        """This tick's senses, with the arguments of `locate`."""
         fault = self.source.take_fault()
         if not self._armed:  # People carry a disarmed robot about.
             fault = ""
             self.source.tracker.forgive()
-        self._armed = armed
-        unrest = self.unrest(now)
-        if lost := self.source.lost(now) or self.unplaced(now):
-            return Senses(None, lost, fault, unrest=unrest)
-        pose, model, near = self.source.pose(now), self._robot.model, self._obstacles
-        hold = self.misplaced(now) or self.blind(now) or self.source.hold() or self.battery_flat()
+        (pose, hold), unrest = self.locate(now, armed, others), self.unrest(now)
+        if pose is None:
+            return Senses(None, hold, fault, unrest=unrest)
+        model, near = self._robot.model, self._obstacles
         return Senses(
             pose,
-            hold or self._adrift(pose) or (unrest if not armed and self.source.reckoning.resting(now) else ""),
+            hold or self.battery_flat() or (unrest if not armed and self.source.reckoning.resting(now) else ""),
             fault,
             free_ahead=obstacles.free_ahead(near.points[near.unmapped], pose, model.radius),
             clear_ahead=obstacles.free_ahead(near.points, pose, model.radius),
@@ -111,15 +146,20 @@ class Sensing:
         return self.anchor.unsettled(now) if self.anchor else ""
 
     def _adrift(self, pose: Pose) -> str:
-        """Says so, if odometry that no scan checks may have drifted as far as the nearest wall or teammate."""
-        if not isinstance(self.source, Odometry) or (self.scan_expected and self._wiring.scan_sees_walls):
+        """Says so, if odometry may have drifted as far as the nearest wall or teammate."""
+        if not isinstance(self.source, Odometry):
             return ""
-        doubt = self.source.doubt(self._wiring.odometry_drift)
-        team = self._team[self._team[:, 2] > 0]
-        gaps = np.linalg.norm(team[:, :2] - pose[:2], axis=1) - team[:, 2] + TEAMMATE_MOTION
-        if not doubt or doubt + self._robot.model.radius < np.nanmin([self._floor.distance(pose[:2]), *gaps]):
+        radius, along = self.source.doubt(self._wiring.odometry_drift)
+        if not radius or (along and abs(along) < FIXED):
             return ""
-        return f"its odometry may have drifted {doubt:.2f} m, and a wall or teammate is that near. {BEGIN_AGAIN}"
+        places = complex(*pose[:2]) + along * np.linspace(-1, 1, 3 + 2 * int(abs(along) / self._robot.model.radius))
+        to_team = np.abs(places[:, None] - self._team) - self._radii
+        room = np.nanmin(to_team, initial=self._floor.distance(to_rows(places)).min()) - self._robot.model.radius
+        # Across a corridor the scan fixes the pose, so the walls that do so are no danger.
+        if room > (0 if along and radius < FIXED else radius):
+            return ""
+        drift = max(radius, abs(along))
+        return f"its odometry may have drifted {drift:.2f} m, and a wall or teammate is that near. {BEGIN_AGAIN}"
 
     def misplaced(self, now: float) -> str:
         """Says so, if the scan contradicts the floor plan. A driving robot gets the benefit of one doubt."""

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from caql_ros.errors import InputError
 from caql_ros.motion.unicycle import Pose
+from caql_ros.world.rehearsal import Rehearsal
 from caql_ros.world.scenario import Robot, Scenario
 
 TURTLEBOT3 = ("burger", "waffle_pi")
 WITH_LIDAR = (*TURTLEBOT3, "turtlebot4")
 ODOMETRY_DRIFT = 0.01  # Metres of error for each metre driven. The default budget lets it use up the margin.
+WHEEL_ODOM = "wheel_odom"  # A simulated robot's drifting odometry. Its `odom` is the truth.
 TOPICS = ("cmd_vel", "odom", "mocap", "amcl_pose", "scan", "battery", "tf")
 
 
@@ -42,6 +44,7 @@ class Wiring:
     scan_sees_walls: bool = True
     battery_low: float = 0.15
     odometry_drift: float = ODOMETRY_DRIFT
+    simulated: bool = False
 
 
 def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
@@ -74,6 +77,14 @@ def wiring_of(robot: Robot, localization: str | None = None) -> Wiring:
         keys[key] = x, y, math.radians(degrees)
     has_lidar = bool(robot.ros.get("scan", robot.model.name in WITH_LIDAR))
     return Wiring(**keys, scan_required=has_lidar, battery_in_percent=turtlebot3)
+
+
+def simulated_wiring(robot: Robot, rehearsal: Rehearsal) -> Wiring:
+    """The sensors that a rehearsal gives a robot. Of its `ros:` keys, only those that limit odometry count."""
+    keys = {key: value for key, value in robot.ros.items() if key.startswith("odometry_")}
+    keys |= {"odom": WHEEL_ODOM if rehearsal.odometry else "odom", "scan": bool(rehearsal.lidar)}
+    keys |= {"scan_mount": (0.0, 0.0, 0.0), "battery": False}
+    return replace(wiring_of(replace(robot, ros=keys), "odom" if rehearsal.odometry else "truth"), simulated=True)
 
 
 def check_wiring(scenario: Scenario) -> None:

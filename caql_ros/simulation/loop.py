@@ -10,9 +10,10 @@ from typing import Protocol
 import numpy as np
 
 from caql_ros.errors import InputError, RunError
-from caql_ros.motion.unicycle import STOP, TICK, Command, Pose
+from caql_ros.motion.unicycle import STOP, TICK, Command
 from caql_ros.records import events as ev
 from caql_ros.records.recorder import Recorder
+from caql_ros.simulation.senses import Localizer
 from caql_ros.simulation.views import DEFAULT_LINK, Link, Views
 from caql_ros.simulation.world import World
 from caql_ros.world.rehearsal import Rehearsal
@@ -24,13 +25,6 @@ class Driver(Protocol):
 
     def drive(self, now: float, poses: np.ndarray, goals: np.ndarray, scan: np.ndarray | None) -> Command:
         """The speed and turn rate for the next tick."""
-
-
-class Localizer(Protocol):
-    """Turns one robot's drifting odometry, and each new scan, into the pose that it shares."""
-
-    def locate(self, now: float, odometry: Pose, scan: np.ndarray | None) -> Pose | None:
-        """The pose in the map frame, or None while it cannot be trusted."""
 
 
 DriverFactory = Callable[[Scenario, str], Driver]
@@ -60,6 +54,7 @@ class Simulation:
     Attributes
     ----------
     drivers : one for each robot; None while it is killed.
+    localizers : one for each robot if the rehearsal has odometry, else empty.
     reported : (N, 3) the poses that the robots last sent, which is what a hub sees. NaN is a silent robot.
     recorder : counts contacts, and keeps the other figures, from the true poses. To write a record, replace it
         before the first tick.
@@ -79,11 +74,12 @@ class Simulation:
         self._briefing = replace(scenario, rehearsal=Rehearsal())  # All that the robots are told of the floor.
         self._make_driver = driver
         self.drivers: list[Driver | None] = [driver(self._briefing, name) for name in scenario.names]
-        self._localizers = [_localizer(self._briefing, index) for index in range(len(self.world.odometry))]
+        self.localizers = [Localizer(scenario, index) for index in range(len(self.world.odometry))]
         self._views = Views(link, self.world.poses, np.random.default_rng([seed, 10]))
         self._ticks = 0
         self._touching: np.ndarray = np.zeros(1, bool)
-        self._sense()
+        self.reported = self.world.poses
+        self._sense([STOP] * len(self.drivers))
 
     @property
     def now(self) -> float:
@@ -109,15 +105,15 @@ class Simulation:
                 raise RunError(f"{name}'s driver commanded {command} at {now:.2f} s. A command is two finite numbers.")
         self.world.step(commands, TICK)
         self._ticks += 1
-        self._sense()
+        self._sense(commands)
 
-    def _sense(self) -> None:
+    def _sense(self, commands: Sequence[Command]) -> None:
         """Take the scans that are due, and the poses that the robots send."""
         world = self.world
         self._scans = [world.scan(index) if self._scan_is_due(index) else None for index in range(len(self.drivers))]
-        self.reported = world.poses.copy()
-        for index, localizer in enumerate(self._localizers):
-            pose = localizer.locate(self.now, world.odometry[index].pose, self._scans[index])
+        shared, self.reported = self.reported, world.poses.copy()
+        for index, localizer in enumerate(self.localizers):
+            pose = localizer.locate(self.now, world.odometry[index].pose, self._scans[index], commands[index], shared)
             self.reported[index] = np.nan if pose is None else pose
         self._silent = self._apply_outages()
         if self._silent:
@@ -152,12 +148,3 @@ class Simulation:
         for robot, prop in np.argwhere(touching & ~self._touching):
             self.recorder.add(ev.Contact(self.now, self._briefing.names[robot], props.kinds[prop]))
         self._touching = touching
-
-
-class _RawOdometry:
-    def locate(self, now: float, odometry: Pose, scan: np.ndarray | None) -> Pose:
-        return odometry
-
-
-def _localizer(scenario: Scenario, index: int) -> Localizer:
-    return _RawOdometry()

@@ -106,7 +106,7 @@ def test_after_a_silence_odometry_is_believed_unless_it_counts_from_zero(restart
 
 
 def test_odometry_holds_when_its_budget_is_spent():
-    bench = Bench(ring(odometry_budget=0.5)).arm()
+    bench = Bench(ring(odometry_budget=0.5, scan_sees_walls=False)).arm()
     bench.drive(0.0, length=2.0)
     assert "budget of 0.5 m is spent" in bench.senses.hold
     assert bench.me["driven"] == pytest.approx(0.5, abs=0.03)

@@ -19,7 +19,7 @@ def test_a_true_scan_fits_while_driving_with_a_person_near(model):
     assert bench.me["driven"] > 0.8
 
 
-@pytest.mark.parametrize("carry", [(0, 0, math.pi), (0, 0, math.pi / 2), (0, 0, 0.3), (0, -0.25, 0), (1.0, 0, 0)])
+@pytest.mark.parametrize("carry", [(0, 0, math.pi), (0, 0, math.pi / 2), (0, 0, 0.8), (0, -0.7, 0), (1.0, 0, 0)])
 @pytest.mark.parametrize("armed", [False, True])
 def test_a_reversed_misplaced_or_carried_robot_holds_until_it_is_put_back(carry, armed):
     bench = Bench(ring())
