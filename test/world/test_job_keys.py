@@ -4,7 +4,7 @@ import math
 import pytest
 import yaml
 
-from caql_ros import InputError, load_scenario
+from caql_ros import InputError, load_scenario, starter_scenario
 from caql_ros.world.scenario import Place, Scenario
 from caql_ros.world.scenario_file import parse_scenario
 
@@ -55,3 +55,12 @@ def test_a_scenario_without_them_keeps_the_digest_that_its_checkpoints_are_under
 def test_a_bad_key_is_named(old, new, message):
     with pytest.raises(InputError, match=message):
         parse_scenario(yaml.safe_load(LAB.replace(old, new)))
+
+
+def test_a_starter_with_places_has_robots_that_wait_for_jobs(tmp_path):
+    text = starter_scenario("sample_house", robots=3, places=5, folder=tmp_path)
+    house = parse_scenario(yaml.safe_load(text), tmp_path / "house.yaml")
+    assert list(house.places) == [f"place{number}" for number in range(1, 6)]
+    assert [(robot.idle, robot.home.point) for robot in house.robots] == [(True, r.start) for r in house.robots]
+    with pytest.raises(InputError, match="not 3 and 900 places"):
+        starter_scenario("sample_house", robots=3, places=900)

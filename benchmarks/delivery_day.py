@@ -1,0 +1,72 @@
+"""A day of deliveries with no ROS: `python -m benchmarks.delivery_day [MAP]`.
+
+Separate Pilots drive as in `caql simulate`. Each hour one battery is low for five minutes, and the dispatcher is
+thrown away and made anew from its journal. Ctrl-C gives the figures so far.
+"""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import numpy as np
+import psutil
+
+from benchmarks.delivery_floor import DWELL, ROBOTS, delivery, figures, write_scenario
+from caql_ros import load_scenario
+from caql_ros.jobs.dispatcher import Dispatcher
+from caql_ros.jobs.journal import Journal
+from caql_ros.motion.unicycle import TICK
+from caql_ros.papers.tables import markdown_table
+from caql_ros.records.recorder import Recorder
+from caql_ros.simulation.loop import Simulation
+from caql_ros.simulation.pilots import Pilots
+
+HOUR = round(3600 / TICK)  # Ticks
+OPEN_JOBS = 2 * ROBOTS  # Enough to keep every robot busy.
+
+
+@click.command(help=__doc__)
+@click.argument("map_file", metavar="[MAP]", default="sample_house")
+@click.option("--cell", type=float, help="For a MovingAI map: a cell's width in metres.")
+@click.option("--hours", default=8.0, help="For how long jobs are sent.")
+@click.option("--tolerance", default=0.05, help="The scenario's goal_tolerance.")
+@click.option("--seed", default=0)
+@click.option("--record", type=click.Path(path_type=Path), help="A new folder in which to keep the record.")
+def main(map_file: str, cell: float | None, hours: float, tolerance: float, seed: int, record: Path | None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, rng = Path(scratch), np.random.default_rng(seed)
+        scenario, record = (
+            load_scenario(write_scenario(map_file, cell, tolerance, folder, seed)),
+            record or folder / "record",
+        )
+        pilots = Pilots(seed, learn=True, coordinator="abap", policy=None, explore=0, checkpoints=None, endless=True)
+        simulation, dispatcher = (
+            Simulation(scenario, pilots.make, seed),
+            Dispatcher(scenario, None, Journal(folder / "jobs.db")),
+        )
+        megabytes, tick = [], 0
+        with Recorder(scenario, True, record) as simulation.recorder, suppress(KeyboardInterrupt):
+            while tick < hours * HOUR or dispatcher.ledger.open:
+                if tick % HOUR == HOUR // 2:
+                    dispatcher.journal.close()
+                    dispatcher = Dispatcher(scenario, None, Journal(folder / "jobs.db"))
+                if tick % (HOUR // 12) == 0:
+                    dispatcher.battery(tick // HOUR % ROBOTS, low=tick % HOUR == HOUR // 4)
+                    megabytes.append(psutil.Process().memory_info().rss / 1e6)
+                    click.echo(
+                        f"{tick / HOUR:.2f} h: {megabytes[-1]:.0f} MB, {dict(dispatcher.ledger.endings)}", err=True
+                    )
+                if tick < hours * HOUR and len(dispatcher.ledger.open) < OPEN_JOBS:
+                    dispatcher.submit([(place, DWELL) for place in delivery(scenario, rng)])
+                for event in dispatcher.tick(simulation.now, simulation.reported, pilots.report(simulation)):
+                    simulation.recorder.add(event)
+                pilots.face(dispatcher.headings)
+                simulation.tick(dispatcher.goals)
+                tick += 1
+        memory = ("Memory of the one process: first, most", f"{megabytes[0]:.0f} MB, {max(megabytes):.0f} MB")
+        print(markdown_table(["What", "Measured"], [*figures(record), memory]))
+
+
+if __name__ == "__main__":
+    main()

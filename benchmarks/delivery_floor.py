@@ -1,0 +1,93 @@
+"""The deliveries' scenario on any map, and their figures from a run's record."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from caql_ros import load_record, parse_scenario, starter_scenario
+from caql_ros.records import events
+from caql_ros.values.limit import solo_seconds
+from caql_ros.world.scenario import Scenario
+
+ROBOTS, PLACES = 4, 8
+DWELL = 3.0  # Seconds at each end of a delivery.
+BOX = 0.2  # Half of the box's width, in metres.
+
+
+def write_scenario(map_file: str, cell: float | None, tolerance: float, folder: Path, seed: int) -> Path:
+    """Robots and places as `caql init` spreads them, a heading at each place, a box, and a person who wanders."""
+    rng, file = np.random.default_rng(seed), folder / "deliveries.yaml"
+    data = yaml.safe_load(starter_scenario(map_file, ROBOTS, cell=cell, folder=folder, seed=seed, places=PLACES))
+    data["places"] = {name: [*point, int(rng.integers(-180, 180))] for name, point in data["places"].items()}
+    box, *_, person = _by_traffic(parse_scenario(data, file), rng).tolist()
+    data["goal_tolerance"] = tolerance
+    data["rehearsal"] = {
+        "boxes": [[box[0] - BOX, box[1] - BOX, box[0] + BOX, box[1] + BOX]],
+        "people": [{"path": [person]}],
+        "lidar": True,
+    }
+    file.write_text(yaml.safe_dump(data))
+    return file
+
+
+def delivery(scenario: Scenario, rng: np.random.Generator) -> list[str]:
+    """Two different places."""
+    return rng.choice(list(scenario.places), 2, replace=False).tolist()
+
+
+def figures(folder: Path) -> list[tuple[str, str]]:
+    """The rows of a table, from the true poses and the jobs' events."""
+    record = load_record(folder)
+    scenario, set_off, ratios, misses, turns = record.scenario, {}, [], [], []
+    changes = record.of(events.JobChange)
+    for change in changes:
+        if change.state not in ("assigned", "done"):
+            continue
+        index = scenario.index(change.robot)
+        pose = record.poses[min(record.times.searchsorted(change.time), len(record.times) - 1), index]
+        stops = [scenario.place(name) for name in change.places]
+        if change.state == "assigned":
+            legs = zip([pose, *(stop[:3] for stop in stops)], stops, strict=False)
+            set_off[change.job] = change.time, sum(solo_seconds(scenario, index, a, b.point) for a, b in legs)
+        elif change.job in set_off:
+            began, limit = set_off[change.job]
+            ratios.append((change.time - began - DWELL * len(stops)) / limit)
+            misses.append(math.dist(pose[:2], stops[-1].point))
+            turns.append(abs(math.degrees(math.remainder(pose[2] - stops[-1].heading, math.tau))))
+    endings = [change for change in changes if change.state in events.ENDINGS]
+    sent = {change.job: change.time for change in reversed(changes)}
+    outcomes = Counter(f"{end.state} ({end.reason})" if end.reason else end.state for end in endings)
+    hours = record.summary["seconds"] / 3600
+    return [
+        ("Jobs sent, and ended", f"{len(sent)}, {len(endings)}"),
+        ("How they ended", ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())),
+        ("Simulated hours; jobs done an hour", f"{hours:.2f}; {outcomes['done'] / hours:.0f}"),
+        ("Longest from sent to ended", f"{max(end.time - sent[end.job] for end in endings):.0f} s"),
+        (
+            "Driving time over the limit: median, 90th percentile",
+            "{:.2f}, {:.2f}".format(*np.quantile(ratios, [0.5, 0.9])),
+        ),
+        ("Arrival: median, worst", f"{np.median(misses):.3f} m, {max(misses):.3f} m"),
+        ("Heading: median, worst", f"{np.median(turns):.1f}°, {max(turns):.1f}°"),
+        ("Contacts", str(record.summary["contacts"])),
+    ]
+
+
+def _by_traffic(scenario: Scenario, rng: np.random.Generator) -> np.ndarray:
+    """Open points that are clear of the places and starts. Those on most ways between two places come first."""
+    places = [place.point for place in scenario.places.values()]
+    points = scenario.floor.to_map(scenario.free_space(0).sample(scenario.grounds[0][1], 1000, rng)).round(2)
+    apart = np.linalg.norm(points[:, None] - np.vstack([places, scenario.starts]), axis=-1).min(1)
+    points = points[np.argsort(-np.minimum(scenario.floor.distance(points), apart / 1.5))[:200]]
+    to_go = np.array([[solo_seconds(scenario, 0, (*point, 0), place) for point in points] for place in places])
+    traffic = sum(
+        to_go[a] + to_go[b] < solo_seconds(scenario, 0, (*places[a], 0), places[b]) + 2
+        for a, b in itertools.combinations(range(len(places)), 2)
+    )
+    return points[np.argsort(-traffic, kind="stable")]
