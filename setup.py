@@ -26,7 +26,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"lib/{NAME}", ["scripts/caql"]),
+        (f"lib/{NAME}", [str(path) for path in files_under("scripts")]),
         *(
             (f"share/{NAME}/{path.parent}", [str(path)])
             for folder in ("config", "launch", "worlds")

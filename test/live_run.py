@@ -10,9 +10,11 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import rclpy
+from geometry_msgs.msg import PoseArray
 
-from caql_ros.control.messages import Step
+from caql_ros.messages import RunState
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
@@ -50,8 +52,14 @@ def alive(pid):
 
 class LiveRun:
     def __init__(self, node, process, log):
-        self.node, self.process, self._log, self.steps = node, process, log, []
-        protocol.listen(node, protocol.STEP, Step, self.steps.append, protocol.EVERY)
+        self.node, self.process, self._log = node, process, log
+        self.states, self.times, self.poses = [], [], []
+        protocol.listen(node, protocol.RUN, RunState, self.states.append, protocol.EVERY)
+        node.create_subscription(PoseArray, protocol.POSES, self._hear_poses, 1000)
+
+    def _hear_poses(self, team):
+        self.times.append(protocol.seconds(team.header.stamp))
+        self.poses.append(protocol.planar_rows(team))
 
     @property
     def log(self):
@@ -85,18 +93,24 @@ class LiveRun:
         assert result, self.log
         return result
 
-    def wait_for_step(self, condition):
-        """The latest step, once it meets the condition."""
-        self.wait_in_run(lambda: self.steps and condition(self.steps[-1]))
-        return self.steps[-1]
+    def wait_for_state(self, condition):
+        """The run's latest state, once it meets the condition."""
+        self.wait_in_run(lambda: self.states and condition(self.states[-1]))
+        return self.states[-1]
+
+    def wait_to_drive(self, metres=0.1, robot=0):
+        """Until a robot is this far from where it now is."""
+        self.wait_in_run(lambda: self.poses and np.isfinite(self.poses[-1][robot]).all())
+        start = self.poses[-1][robot, :2]
+        self.wait_in_run(lambda: np.linalg.norm(self.poses[-1][robot, :2] - start) > metres)
 
     def meet(self):
         """Hold the run at its start until this node hears it: discovery can take longer than a short run."""
-        agent = self.wait_in_run(lambda: self.find("caql_ros.ros.agent"))[0]
+        agent = self.wait_in_run(lambda: self.find("caql_ros.ros.agent") or self.find("caql_ros.ros.robots"))[0]
         os.kill(agent, signal.SIGSTOP)
         try:
-            robot = self.wait_for_step(bool).robots[0]
-            self.wait_in_run(lambda: self.node.count_publishers(protocol.topic(robot, protocol.ODOM)))
+            robot = self.wait_for_state(bool).robots[0]
+            self.wait_in_run(lambda: self.poses and self.node.count_publishers(protocol.topic(robot, protocol.ODOM)))
         finally:
             with suppress(ProcessLookupError):
                 os.kill(agent, signal.SIGCONT)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import tempfile
 from dataclasses import replace
@@ -13,26 +14,37 @@ from caql_ros.bringup import amcl, gazebo, rviz
 from caql_ros.bringup.discovery import greet_often, isolate, require_isolation
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
-from caql_ros.bringup.process import OnExit, Process, node
+from caql_ros.bringup.process import OnExit, Process, hosted, node, program
 from caql_ros.bringup.transport import without_shared_memory
-from caql_ros.control.tuning import Tuning
 from caql_ros.errors import InputError
 from caql_ros.learning import plugins
+from caql_ros.pilot.policy import needs_training
 from caql_ros.records.checkpoints import check_checkpoints
-from caql_ros.records.tally import Tally
+from caql_ros.records.recorder import Recorder
 from caql_ros.records.writer import check_free
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.settings import FOLDER_VARIABLE, Settings
+from caql_ros.safety.tuning import Tuning
 from caql_ros.sensing.wiring import check_wiring
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.scenario_file import MARGIN, load_scenario
 
 SLOWEST = 0.01
+DEFAULT_LAPS = 2
+# A node's process takes some 100 MB, nearly all of it libraries. So in a simulation of more than this many robots,
+HOSTED = 4  # this many share a process,
+MOST_HOSTS = 8  # or more, where there would be more such processes than this.
 SIMULATORS = {"gazebo": "Gazebo", "classic": "Gazebo Classic", "builtin": "the built-in simulator"}
 
 
 def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Plan:
-    """The plan of a whole simulated run, or of a real run's workstation. `options` are fields of `Settings`."""
+    """The plan of a whole simulated run, or of a real run's workstation. `options` are fields of `Settings`.
+
+    With `laps=None`, a team that has idle robots waits for jobs until it is stopped, and any other drives two laps.
+    """
     settings = _settings(scenario, backend=backend, **options)
+    if settings.laps is None:
+        idle = any(robot.idle for robot in settings.scenario.robots)
+        settings = replace(settings, laps=0 if idle else DEFAULT_LAPS)
     for option in () if settings.simulated else ("policy", "learner", "train_steps", "checkpoints"):
         if getattr(settings, option) is not None:
             raise InputError(f"{option}: real robots' agents run aboard, so give it to each `caql robot`, not here.")
@@ -43,12 +55,12 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
     if settings.record:
         check_free(settings.record)
     settings = _with_folder(replace(settings, backend=backend))
-    hub = replace(node("ros.hub", settings), environment={} if settings.simulated else greet_often(settings.folder))
+    hub = node("ros.hub", settings, on_exit=OnExit.RESTART)
+    hub = replace(hub, environment={} if settings.simulated else greet_often(settings.folder))
     processes = [hub, node("ros.monitor", settings, on_exit=OnExit.END)]
     if settings.simulated:
         processes += [node("ros.simulator", settings)] if backend == "builtin" else gazebo.processes(settings)
-        for module in ("ros.guard", "ros.agent"):
-            processes += [node(module, settings, name, OnExit.RESTART) for name in settings.scenario.names]
+        processes += _simulated_robots(settings)
     if settings.rviz:
         processes += rviz.processes(settings)
     real = "real robots. Each takes its policy, learner and checkpoints from its own `caql robot`"
@@ -65,6 +77,14 @@ def robot_plan(scenario: str | Path, name: str, **options: Any) -> Plan:
     processes += amcl.processes(settings, index)
     title = f"Running {name} of {settings.scenario.name}, with checkpoints in {settings.checkpoints}"
     return _plan(title, settings, name, processes)
+
+
+def _simulated_robots(settings: Settings) -> list[Process]:
+    names = settings.scenario.names
+    if len(names) <= HOSTED:
+        return [node(module, settings, name, OnExit.RESTART) for module in ("ros.guard", "ros.agent") for name in names]
+    each = max(HOSTED, math.ceil(len(names) / MOST_HOSTS))
+    return [hosted(settings, names[first : first + each]) for first in range(0, len(names), each)]
 
 
 def _settings(scenario: str | Path, allow: str | None = None, **options: Any) -> Settings:
@@ -117,11 +137,12 @@ def _own_checkpoints(settings: Settings) -> Path:
 def _plan(title: str, settings: Settings, robot: str | None, processes: list[Process]) -> Plan:
     preflight = node("ros.preflight", settings, robot, OnExit.CONTINUE)
     processes = [preflight, *(replace(process, after=process.after or preflight.name) for process in processes)]
-    if settings.policy is None and (settings.simulated or robot):
-        processes.append(node("bringup.trainer", settings, on_exit=OnExit.CONTINUE))
+    if needs_training(settings.scenario, settings.learner, settings.policy) and (settings.simulated or robot):
+        processes.append(program("bringup.trainer", "trainer", [str(settings.folder)], OnExit.CONTINUE))
         title += ", untrained" if settings.train_steps == 0 else ", after training"
     environment = {
         plugins.VARIABLE: ",".join(plugins.allowed()),
+        FOLDER_VARIABLE: str(settings.folder),
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"),
@@ -130,5 +151,5 @@ def _plan(title: str, settings: Settings, robot: str | None, processes: list[Pro
         environment |= isolate(settings.folder, len(processes))
     elif robot:  # A Raspberry Pi has little memory, so what a solve has freed goes back to the system.
         environment |= {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "1000000"}
-    unbegun = None if robot else Tally(settings.scenario, settings.simulated).summary()
+    unbegun = None if robot else Recorder(settings.scenario, settings.simulated).summary()
     return Plan(title, settings.folder, processes, environment, unbegun)

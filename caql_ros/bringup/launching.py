@@ -32,7 +32,7 @@ def describe(command: click.Command, compose: Callable[..., Plan], **fixed: str)
                 options[name] = parameter.type(text) if text or parameter.required else None
             except click.BadParameter as error:
                 raise InputError(f"{name}:={text}: {error.message}") from error
-        plan = compose(**fixed, **{name: value for name, value in options.items() if value is not None})
+        plan = compose(**fixed, **options)
         return [LogInfo(msg=plan.title), *_Launcher(plan).start(plan.begin())]
 
     return LaunchDescription([*map(_declare, parameters.values()), OpaqueFunction(function=begin)])

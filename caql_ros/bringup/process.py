@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.settings import PARAMETERS, Settings
 
-# `python -m MODULE`, without the current folder on the path, where a user's `secrets.py` would replace Python's own.
-# Python 3.10 has no `-P` to say so.
-_RUN_MODULE = (
-    "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+# Calls a module's `main`, without the current folder on the path, where a user's `secrets.py` would replace Python's
+# own. Python 3.10 has no `-P` to say so.
+_RUN_MAIN = (
+    "import sys; sys.path[:] = filter(None, sys.path); import importlib; "
+    "importlib.import_module(sys.argv.pop(1)).main()"
 )
 
 
@@ -47,10 +48,24 @@ class Process:
         return ["setpriv", "--pdeathsig", "TERM", *wait, *self.command]
 
 
+def program(module: str, name: str, arguments: list[str], on_exit: OnExit) -> Process:
+    """The process that runs the `main` of one of our modules, such as `bringup.trainer`."""
+    return Process(name, [sys.executable, "-c", _RUN_MAIN, f"caql_ros.{module}", *arguments], on_exit, ours=True)
+
+
 def node(module: str, settings: Settings, robot: str | None = None, on_exit: OnExit = OnExit.FAIL) -> Process:
-    """The process of one of our nodes, such as `ros.guard`, whose module calls `run_node`."""
-    robots = [robot] if robot else []
-    command = [sys.executable, "-c", _RUN_MODULE, f"caql_ros.{module}", str(settings.folder), *robots]
-    name = "_".join([*robots, module.rpartition(".")[2]])
+    """The process of one of our nodes, such as `ros.guard`, with the run's parameters."""
+    aboard = ["-r", f"__ns:=/{robot}", "-p", f"robot:='{robot}'"] if robot else []
+    name = "_".join(filter(None, [robot, module.rpartition(".")[2]]))
+    process = program(module, name, [*_parameters(settings), *aboard], on_exit)
     # The standby stops the base when the guard cannot, so no one signal may reach both.
-    return Process(name, command, on_exit, ours=True, apart=module == "ros.standby")
+    return replace(process, apart=module == "ros.standby")
+
+
+def hosted(settings: Settings, robots: Sequence[str]) -> Process:
+    """The one process of these simulated robots' guards and agents."""
+    return program("ros.robots", f"{robots[0]}_to_{robots[-1]}", [*robots, *_parameters(settings)], OnExit.RESTART)
+
+
+def _parameters(settings: Settings) -> list[str]:
+    return ["--ros-args", "--params-file", str(settings.folder / PARAMETERS)]

@@ -2,18 +2,14 @@
 
 import sys
 
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.settings import Settings, failing_the_run
 from caql_ros.team.policy_file import save_team
 from caql_ros.team.training import train
 
 
 def main() -> None:
-    """`python -m caql_ros.bringup.trainer FOLDER`."""
-    settings = Settings.load(sys.argv[1])
-    with settings.failing_the_run():
+    """The first argument is the run's folder."""
+    with failing_the_run():
+        settings = Settings.load(sys.argv[1])
         team = train(settings.scenario, settings.train_steps, settings.learner, settings.seed)
-        save_team(team, settings.policy_file)
-
-
-if __name__ == "__main__":
-    main()
+        save_team(team, settings.trained_file)

@@ -10,16 +10,16 @@ from caql_ros.cli.options import ALLOW_HELP
 policy = click.option(
     "--policy",
     type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
-    help="A file from `caql train`, or a checkpoint. Without one, the team is trained first.",
+    help="A file from `caql train`, or a checkpoint. The default learner needs none.",
 )
 learner = click.option("--learner", help="Without a policy: replay, online, phased or module:Class.")
 allow = click.option("--allow", metavar="NAMES", help=ALLOW_HELP)
 train_steps = click.option(
     "--train-steps",
     type=click.IntRange(min=0),
-    help="Without a policy: steps of training first, in place of the learner's default. 0 starts from nothing.",
+    help="Without a policy: steps of training first, for a learner other than the default. 0 starts from nothing.",
 )
-learn = click.option("--learn/--no-learn", default=True, help="Whether the agents learn from the steps they drive.")
+learn = click.option("--learn/--no-learn", default=True, help="Whether the agents learn as they drive.")
 checkpoints = click.option(
     "--checkpoints",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),

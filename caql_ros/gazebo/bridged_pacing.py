@@ -9,7 +9,7 @@ from ros_gz_interfaces.srv import ControlWorld
 
 from caql_ros.gazebo.pacing import TIMEOUT_MS, Pacing
 from caql_ros.gazebo.throttle import Control
-from caql_ros.ros.node import run_node
+from caql_ros.ros.node import run_nodes
 
 
 class BridgedPacing(Pacing):
@@ -39,5 +39,6 @@ class BridgedPacing(Pacing):
         return control
 
 
-if __name__ == "__main__":
-    run_node(BridgedPacing)
+def main() -> None:
+    """Pace the Gazebo of a plan."""
+    run_nodes(BridgedPacing)

@@ -6,15 +6,16 @@ deadlock with the relay's callbacks.
 
 from __future__ import annotations
 
+from typing import Any
+
 from nav_msgs.msg import Odometry
 
 from caql_ros.gazebo import bindings
 from caql_ros.gazebo.throttle import Control, Throttle
 from caql_ros.gazebo.topics import control_service
 from caql_ros.ros import protocol
-from caql_ros.ros.node import RunNode, run_node
+from caql_ros.ros.node import RunNode, run_nodes
 from caql_ros.ros.pacer import Pacer
-from caql_ros.ros.settings import Settings
 
 TIMEOUT_MS = 1000
 
@@ -22,9 +23,9 @@ TIMEOUT_MS = 1000
 class Pacing(RunNode):
     """Wires a `Throttle` to the run's clock, to the guards' answers, and to Gazebo's control service."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("gazebo_pacing", settings)
-        self.throttle = throttle = Throttle(settings.speed, self.connect(control_service(self.scenario)))
+    def __init__(self, **options: Any) -> None:
+        super().__init__("gazebo_pacing", **options)
+        self.throttle = throttle = Throttle(self.settings.speed, self.connect(control_service(self.scenario)))
         pacer: Pacer = Pacer(self, lambda: throttle.answer(pacer.answered))
         self.create_subscription(
             Odometry,
@@ -45,5 +46,6 @@ class Pacing(RunNode):
         return control
 
 
-if __name__ == "__main__":
-    run_node(Pacing)
+def main() -> None:
+    """Pace the Gazebo of a plan."""
+    run_nodes(Pacing)

@@ -13,15 +13,14 @@ from nav_msgs.msg import Odometry
 from caql_ros.gazebo import bindings
 from caql_ros.gazebo.topics import gazebo_topic
 from caql_ros.ros import protocol
-from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.node import RunNode, run_nodes
 
 
 class Relay(RunNode):
     """Carries each robot's `cmd_vel` into Gazebo, and its `odom` out on Gazebo's own thread."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("gazebo_relay", settings)
+    def __init__(self, **options: Any) -> None:
+        super().__init__("gazebo_relay", **options)
         self._gazebo = bindings.node()
         self._twist, odometry = bindings.message("twist", "Twist"), bindings.message("odometry", "Odometry")
         self._forwarding = threading.Lock()
@@ -54,6 +53,7 @@ class Relay(RunNode):
                 publisher.publish(odom)
 
 
-if __name__ == "__main__":
-    run_node(Relay)
+def main() -> None:
+    """Relay for the Gazebo of a plan."""
+    run_nodes(Relay)
     os._exit(0)  # Gazebo's thread may still call back, which aborts an interpreter that is shutting down.

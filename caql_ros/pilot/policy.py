@@ -40,6 +40,11 @@ def own_team(policy: Policy, scenario: Scenario, seed: int, coordinator: str) ->
     return team
 
 
+def needs_training(scenario: Scenario, learner: str | None, policy: Policy) -> bool:
+    """Whether a policy must be trained before Pilots can drive. With the default learner they plan from the map."""
+    return policy is None and (learner or scenario.learning.get("learner", DEFAULT_LEARNER)) != DEFAULT_LEARNER
+
+
 def memory_of(team: Team, name: str) -> dict[str, np.ndarray]:
     """A robot's own memory, or else what a teammate's tells of the floor. Empty if there is neither."""
     other = next(iter(team.memories.values()), {})

@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 
 from caql_ros.records import events as ev
 from caql_ros.records.contacts import Contacts
-from caql_ros.records.event_writer import RecordWriter
 from caql_ros.records.figures import Figures
 from caql_ros.records.waits import Waits
+from caql_ros.records.writer import RecordWriter
 from caql_ros.world.scenario import Scenario
 
 BATCH = 40  # Ticks that are judged and written together, for speed. At 20 Hz, a killed run loses at most 2 s.

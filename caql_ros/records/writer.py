@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import filecmp
+import io
 import json
 import os
 import platform
@@ -18,9 +19,11 @@ import numpy as np
 from caql_ros import __version__
 from caql_ros.errors import InputError, RunError
 from caql_ros.files import atomic_write
-from caql_ros.records import layout
+from caql_ros.records import events, layout
 from caql_ros.world.scenario import Scenario
 
+SMALL_TEAM = 16  # Robots. Every pose of a team up to this size is kept.
+LARGE_TEAM_PERIOD = 0.25  # s between the poses that are kept of a larger one: 100 robots then write 30 MB an hour.
 _LIBRARIES = ("numpy", "scipy", "rclpy")
 
 
@@ -41,9 +44,11 @@ class RecordWriter:
     def __init__(self, folder: Path, scenario: Scenario, options: Mapping[str, Any]) -> None:
         check_free(folder)
         self._folder, self._robots = folder, len(scenario.robots)
+        self._row = ",".join(["%.3f"] * (1 + 3 * self._robots)) + "\n"
+        self._last_period = -1.0
         libraries = {name: next((d.version for d in metadata.distributions(name=name)), None) for name in _LIBRARIES}
         self._run = {
-            "format": 1,
+            "format": layout.FORMAT,
             "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "options": options,
             "versions": {
@@ -57,36 +62,50 @@ class RecordWriter:
             "scenario": scenario.to_dict(),
         }
         with self._writing():
-            self._steps = (folder / layout.STEPS).open("x", encoding="utf-8")
+            self._events = (folder / layout.EVENTS).open("x", encoding="utf-8")
             self._poses = (folder / layout.POSES).open("x", encoding="utf-8")
             print(*layout.pose_columns(scenario.names), sep=",", file=self._poses, flush=True)
-            self._write_run()
+        self._write_run()
 
-    def add_step(self, step: Mapping[str, Any]) -> None:
-        """Append a finished step."""
+    def add_event(self, event: events.Event) -> None:
+        """Append an event."""
+        row = {"time": event.time, "event": events.NAMES[type(event)], **vars(event)}
         with self._writing():
-            print(json.dumps(step), file=self._steps, flush=True)
+            self._events.write(json.dumps(row, default=lambda array: array.tolist()) + "\n")
+            self._events.flush()
 
     def add_poses(self, times: np.ndarray, poses: np.ndarray) -> None:
         """Append poses (T, N, 3) at times (T,)."""
+        rows = np.column_stack([times, poses.reshape(len(times), -1)])
+        if self._robots > SMALL_TEAM:
+            periods = times.round(3) // LARGE_TEAM_PERIOD
+            rows, self._last_period = rows[np.diff(periods, prepend=self._last_period) > 0], periods[-1]
         with self._writing():
-            np.savetxt(self._poses, np.c_[times, poses.reshape(len(poses), 3 * poses.shape[1])], "%.4f", ",")
+            self._poses.write(self._row * len(rows) % tuple(rows.ravel().tolist()))
             self._poses.flush()
 
-    def close(self, summary: Mapping[str, Any], policies: Mapping[str, Path]) -> None:
-        """Finish the record, with a copy of the policy that each robot, by name, started from."""
-        files = {layout.OWN_POLICY.format(name): path for name, path in policies.items()}
-        paths = list(policies.values())
+    def add_policies(self, policies: Mapping[str, Path]) -> None:
+        """Copy the policy that each robot, by name, started from. One copy serves where all had the same."""
+        files = {layout.OWN_POLICY.format(name): Path(path) for name, path in policies.items()}
+        paths = list(files.values())
         if len(paths) == self._robots and all(filecmp.cmp(paths[0], path, shallow=False) for path in paths):
             files = {layout.POLICY: paths[0]}
+        for name, path in files.items():
+            self._replace(name, path.read_bytes())
+
+    def add_memory(self, name: str, memory: Mapping[str, Any]) -> None:
+        """Keep the arrays that a robot has learned."""
+        content = io.BytesIO()
+        np.savez_compressed(content, **memory)
+        self._replace(layout.MEMORY.format(name), content.getvalue())
+
+    def close(self, summary: Mapping[str, Any]) -> None:
+        """Finish the record."""
         with self._writing():
-            self._steps.close()
+            self._events.close()
             self._poses.close()
-            self._run["summary"] = summary
-            self._write_run()
-            for name, path in files.items():
-                with atomic_write(self._folder / name) as copy:
-                    copy.write(path.read_bytes())
+        self._run["summary"] = summary
+        self._write_run()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -98,5 +117,8 @@ class RecordWriter:
             ) from error
 
     def _write_run(self) -> None:
-        with atomic_write(self._folder / layout.RUN) as stream:
-            stream.write(json.dumps(self._run, indent=1, default=str).encode())
+        self._replace(layout.RUN, json.dumps(self._run, indent=1, default=str).encode())
+
+    def _replace(self, name: str, content: bytes) -> None:
+        with self._writing(), atomic_write(self._folder / name, check=False) as stream:
+            stream.write(content)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import time
-from functools import partial
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 
-from caql_ros.control.messages import Status
 from caql_ros.errors import InputError
-from caql_ros.ros import protocol
+from caql_ros.ros import diagnostics
 from caql_ros.ros.commands import KINDS, ForeignCommands, bases, kind_of
 from caql_ros.ros.health import OK, Finding, examine
 from caql_ros.ros.node import visitor
@@ -26,9 +25,17 @@ def doctor(scenario: Scenario, timeout: float = 6.0, localization: str | None = 
     with visitor("caql_doctor") as node:
         robots = {name: Sensors(node, scenario, index, localization) for index, name in enumerate(scenario.names)}
         foreign = {name: ForeignCommands(node, sensors.wiring.cmd_vel) for name, sensors in robots.items()}
-        guards: dict[str, Status] = {}
-        for name in robots:
-            protocol.listen(node, protocol.topic(name, protocol.STATUS), Status, partial(guards.__setitem__, name))
+        poses: dict[str, Finding] = {}
+
+        def hear_guard(array: DiagnosticArray) -> None:
+            """Only the guard knows where its robot has driven since it last stood on its mark."""
+            for entry in array.status:
+                ours = entry.hardware_id in robots and scenario.digest in (pair.value for pair in entry.values)
+                if ours and entry.name == f"{entry.hardware_id}: pose":
+                    level = next(word for word, level in diagnostics.LEVELS.items() if level == entry.level)
+                    poses[entry.hardware_id] = Finding(level, entry.message)
+
+        node.create_subscription(DiagnosticArray, diagnostics.TOPIC, hear_guard, 10 * len(robots))
 
         def follow_bases() -> None:
             for name, sensors in robots.items():
@@ -43,10 +50,8 @@ def doctor(scenario: Scenario, timeout: float = 6.0, localization: str | None = 
             if (now := time.monotonic()) < look:
                 continue
             findings = {name: examine(sensors, foreign[name], now) for name, sensors in robots.items()}
-            for name, status in guards.items():
-                # Only the guard knows where its robot has driven since it last stood on its mark.
-                if status.scenario == scenario.digest and "pose" in status.health:
-                    findings[name]["pose"] = Finding(*status.health["pose"])
+            for name, pose in poses.items():
+                findings[name]["pose"] = pose
             if now - began >= timeout or all(each.level == OK for one in findings.values() for each in one.values()):
                 return findings
             look = now + 0.5

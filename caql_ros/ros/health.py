@@ -38,8 +38,8 @@ def examine(sensors: Sensors, foreign: ForeignCommands, now: float) -> dict[str,
     findings |= {feed.key: _feed(sensors, feed, now) for feed in sensors.feeds}
     findings["pose"] = _pose(sensors, now)
     battery = sensors.sensing.battery
-    if battery.low:
-        findings["battery"] = Finding(ERROR, sensors.sensing.battery_flat())
+    if flat := sensors.sensing.battery_flat():
+        findings["battery"] = Finding(ERROR, flat)
     elif battery.charge is not None and findings["battery"].level == OK:
         level = OK if battery.charge >= sensors.wiring.battery_low else WARN
         findings["battery"] = Finding(level, f"{battery.charge:.0%} on {findings['battery'].text}")

@@ -1,132 +1,110 @@
-"""The pose hub: merges the guards' poses, opens the steps, and takes the operator's requests."""
+"""The hub: merges the guards' poses, holds the jobs, and is the operator's stop button."""
 
 from __future__ import annotations
 
 import math
 import time
 from functools import partial
+from typing import Any
 
-from geometry_msgs.msg import Pose, PoseArray, PoseStamped
-from std_msgs.msg import String
-from std_srvs.srv import SetBool
+from geometry_msgs.msg import Pose, PoseArray
 
-from caql_ros.control.messages import DRIVING, FAILED, STOPPED, Report, Status
-from caql_ros.control.step_clock import StepClock
-from caql_ros.errors import InputError, RunError
-from caql_ros.motion.unicycle import TICK
+from caql_ros.errors import RunError
+from caql_ros.hub.progress import Progress
+from caql_ros.hub.run import Course, Run
+from caql_ros.jobs.journal import Journal
+from caql_ros.messages import News, Phase, Report, Status
+from caql_ros.records.events import NAMES, Event
 from caql_ros.ros import protocol
+from caql_ros.ros.clocks import GuardsClock, WallClock
 from caql_ros.ros.diagnostics import Diagnostics
-from caql_ros.ros.node import RunNode, run_node
+from caql_ros.ros.jobs.desk import JobDesk
+from caql_ros.ros.node import RunNode, run_nodes
+from caql_ros.ros.operator_desk import OperatorDesk
 from caql_ros.ros.preflight import refuse_hub
-from caql_ros.ros.progress import Progress
-from caql_ros.ros.settings import Settings
 
-REPEAT = 0.2  # Seconds between repeats of a step that every guard has heard.
-UNKNOWN = (math.nan,) * 3
+REPEAT = 0.2  # Seconds between repeats of a state that every guard has heard.
+LAST_WORDS = 5  # Repeats of the news that the run is over.
 
 
 class Hub(RunNode):
-    """Ticks on a timer among real robots. In a simulation it ticks when every guard has, and their time is its own."""
+    """Wires a `Run` to the robots, the operator and the monitor."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("pose_hub", settings)
-        self._steps = StepClock(self.scenario, settings.laps, settings.steps, settings.explore, settings.simulated)
-        self._steps.step.coordinator, self._steps.step.learn = settings.coordinator, settings.learn
-        self._simulated_time = 0.0
+    def __init__(self, **options: Any) -> None:
+        super().__init__("pose_hub", **options)
+        settings = self.settings
+        course = Course(settings.laps, settings.steps, settings.explore, settings.seed, settings.simulated)
+        self._run = run = Run(self.scenario, course, Journal(settings.folder / "jobs.db"))
+        run.state.coordinator, run.state.learn = settings.coordinator, settings.learn
+        self._time = GuardsClock(self) if settings.simulated else WallClock(self)
+        self._jobs = JobDesk(self, run.dispatcher)
         self._ticked = self._told = -math.inf
-        self._told_revision = -1
-        self._tell = protocol.sender(self, protocol.STEP, protocol.EVERY)
+        self._told_revision: int | None = None
+        self._tell = protocol.sender(self, protocol.RUN, protocol.LATCHED)
+        self._tell_news = protocol.sender(self, protocol.EVENTS, protocol.EVERY)
         self._poses = PoseArray(poses=[Pose() for _ in self.scenario.robots])
         self._poses.header.frame_id = protocol.FRAME
         self._poses_out = self.create_publisher(PoseArray, protocol.POSES, protocol.RELIABLE)
-        self.create_service(SetBool, protocol.ARM, self._arm)
-        for k, name in enumerate(self.scenario.names):
-            of_robot = partial(protocol.topic, name)
-            protocol.listen(self, of_robot(protocol.STATUS), Status, partial(self._hear_status, k))
-            hear_report = protocol.decoder(self, of_robot(protocol.REPORT), Report, partial(self._steps.hear_report, k))
-            self.subscribe_quietly(String, of_robot(protocol.REPORT), hear_report, protocol.LATEST)
-            self.subscribe_quietly(PoseStamped, of_robot(protocol.GOAL), partial(self._retarget, k), protocol.REQUESTS)
-            if not settings.simulated:  # Real time would not wait for the first new goal's check to map the floor.
-                self.scenario.free_space(k)
-            self.create_service(SetBool, of_robot(protocol.DROP), partial(self._drop, k))
-        self._progress = Progress(settings.laps, self.get_logger().info)
-        self._diagnostics = Diagnostics(self)
-        self.create_timer(1.0, self._diagnose)
-        self.create_timer(REPEAT if settings.simulated else TICK, self._tick)
+        for index, name in enumerate(self.scenario.names):
+            protocol.listen(self, protocol.topic(name, protocol.REPORT), Report, partial(self._hear_report, index))
+            protocol.listen(self, protocol.topic(name, protocol.STATUS), Status, partial(self._hear_status, index))
+        OperatorDesk(self, run, self._time.now, self._tell_state)
+        self._progress = Progress(settings.laps, run.state, run.dispatcher.team, self.get_logger().info)
+        diagnostics = Diagnostics(self)
+        self.create_timer(1.0, lambda: diagnostics.show_run(run.state, [e.live(self._time.now()) for e in run.roster]))
+        self._time.start(self._tick)
 
     def close(self) -> None:
         """Tell the robots that the run is over, and fail it if it failed."""
-        self._steps.end(STOPPED)
-        for _ in range(5 if self._told_revision >= 0 else 0):  # A hub that gave way must not end the other's run.
-            self._tell(self._steps.step)
+        state = self._run.state
+        self._run.end(self._time.now(), Phase.STOPPED)
+        self._pass_on(self._run.tick(self._time.now()))
+        # A hub that gave way to another before it had spoken must not end that one's run.
+        for _ in range(0 if self._told_revision is None else LAST_WORDS):
+            self._tell(state)
             time.sleep(0.02)
-        if self._steps.step.phase == FAILED:
-            raise RunError(self._steps.step.why)
-
-    def _now(self) -> float:
-        return self._simulated_time if self.settings.simulated else time.monotonic()
+        if state.phase is Phase.FAILED:
+            raise RunError(state.why)
 
     def _hear_status(self, index: int, status: Status) -> None:
-        roster = self._steps.roster
-        self._simulated_time = now = max(self._simulated_time, status.time)
-        roster.hear(index, status, self._now())
-        if self.settings.simulated and now > self._ticked:
-            everyone = all(latest and latest.time == now for latest in roster.latest)
-            if everyone or now - self._ticked > 1.5 * TICK:
-                self._tick()
-        elif (status.hold or status.fault) and self._steps.step.phase == DRIVING and self._steps.step.active[index]:
-            self._tick()  # The teammates should not drive on until the next one.
+        heard = status.time if self.settings.simulated else self._time.now()
+        self._run.roster[index].hear(status, heard)
+        self._time.hear(index, status.time)
+
+    def _hear_report(self, index: int, report: Report) -> None:
+        self._run.roster[index].report = report
 
     def _tick(self) -> None:
-        steps, now = self._steps, self._now()
-        if not steps.step.arming:
+        run, now = self._run, self._time.now()
+        if not run.state.arming:
             refuse_hub(self, ours=1)  # One that the preflight missed. A run that has begun leaves it to give way.
-            if self.settings.simulated and not self.count_publishers(protocol.MARKERS):
-                return  # The monitor must see the first move.
+        # The monitor must see the first move.
+        events = run.tick(now, may_begin=bool(run.state.arming or self.count_publishers(protocol.MARKERS)))
         stood_still, self._ticked = now == self._ticked, now
-        self.read_inbox()
-        steps.tick(now)
-        step = steps.step
-        news = step.revision != self._told_revision or not steps.roster.all_know(step)
-        if news or stood_still or now - self._told >= REPEAT:
-            self._told, self._told_revision = now, step.revision
-            self._tell(step)
-        for pose, status in zip(self._poses.poses, steps.roster.statuses(now), strict=True):
-            protocol.place(
-                pose, status.pose if status and status.pose and status.scenario == step.scenario else UNKNOWN
-            )
-        self._poses.header.stamp = protocol.stamp(now) if self.settings.simulated else self.get_clock().now().to_msg()
+        if stood_still or now - self._told >= REPEAT or not self._all_know(now):
+            self._tell_state()
+        for target, pose in zip(self._poses.poses, run.poses.tolist(), strict=True):
+            protocol.place(target, pose)
+        self._poses.header.stamp = self._time.stamp()
         self._poses_out.publish(self._poses)
-        self._progress.update(step, time.monotonic())
+        self._pass_on(events)
+        self._progress.update(time.monotonic())
 
-    def _diagnose(self) -> None:
-        self._diagnostics.publish(self._steps.step, self._steps.roster.statuses(self._now()))
+    def _pass_on(self, events: list[Event]) -> None:
+        if events:
+            self._tell_news(News([{"kind": NAMES[type(event)], **vars(event)} for event in events]))
+        self._jobs.update(events, self._run.state.phase.value, self._run.state.why)
 
-    def _arm(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        if request.data:
-            return self._answer(response, self._steps.arm(self._now()))
-        self._steps.disarm("disarmed by the operator")
-        return self._answer(response, "")
+    def _all_know(self, now: float) -> bool:
+        state = self._run.state
+        echoes = [(status.run, status.revision) for entry in self._run.roster if (status := entry.live(now))]
+        return self._told_revision == state.revision and all(echo == (state.run, state.revision) for echo in echoes)
 
-    def _drop(self, index: int, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        return self._answer(response, self._steps.set_active(index, not request.data, self._now()))
-
-    def _answer(self, response: SetBool.Response, refusal: str) -> SetBool.Response:
-        self._tick()
-        response.success, response.message = not refusal, refusal
-        return response
-
-    def _retarget(self, index: int, goal: PoseStamped) -> None:
-        name, (x, y, _) = self.scenario.names[index], protocol.planar(goal.pose)
-        try:
-            if goal.header.frame_id.lstrip("/") not in ("", protocol.FRAME):
-                raise InputError(f"it is in the frame '{goal.header.frame_id}', not '{protocol.FRAME}'")
-            self._steps.itinerary.retarget(index, (x, y))
-        except InputError as error:
-            self.get_logger().warning(f"Ignoring {name}'s new goal: {error}")
-        else:
-            self.get_logger().info(f"{name}'s new goal is ({x:.2f}, {y:.2f})")
+    def _tell_state(self) -> None:
+        self._told, self._told_revision = self._time.now(), self._run.state.revision
+        self._tell(self._run.state)
 
 
-if __name__ == "__main__":
-    run_node(Hub)
+def main() -> None:
+    """`ros2 run caql_ros pose_hub`."""
+    run_nodes(Hub)

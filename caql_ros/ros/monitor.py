@@ -1,40 +1,53 @@
-"""The monitor: counts laps, guard stops and contacts, keeps the record and feeds RViz. It controls nothing."""
+"""The monitor: keeps the run's figures and its record, and feeds RViz. It controls nothing."""
 
 from __future__ import annotations
 
 import json
 import math
 import time
+from collections import deque
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import Odometry
 
-from caql_ros.control.messages import ENDED, Step
 from caql_ros.errors import RunError
-from caql_ros.motion.unicycle import Pose
+from caql_ros.messages import News, RunState
+from caql_ros.records import events as ev
 from caql_ros.records.frames import BACKLOG, Frames
-from caql_ros.records.tally import Tally
-from caql_ros.records.writer import RecordWriter
+from caql_ros.records.recorder import Recorder
 from caql_ros.ros import local_simulation, markers, protocol
-from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.memory_topics import MemoryReceiver
+from caql_ros.ros.node import RunNode, run_nodes
+from caql_ros.ros.settings import DECLARED, SUMMARY
 
-CATCH_UP = 2.0  # Seconds to wait, once the run has ended, for poses that are still on their way.
+CATCH_UP = 3.0  # Seconds to wait, once the run has ended, for poses, events and memories that are still on their way.
 
 
 class Monitor(RunNode):
     """In a simulation it reads the true poses straight from the simulator, past the guards and the hub."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__("monitor", settings)
-        options = {key: value for key, value in vars(settings).items() if key not in ("scenario", "folder", "record")}
-        self._writer = RecordWriter(settings.record, self.scenario, options) if settings.record else None
-        self._tally = Tally(self.scenario, settings.simulated, self._writer)
-        self._frames = Frames(len(self.scenario.robots))
-        self._poses: list[Pose] = [(math.nan,) * 3] * len(self.scenario.robots)
-        self._step: Step | None = None
-        self._deadline = math.inf
+    def __init__(self, **options: Any) -> None:
+        super().__init__("monitor", **options)
+        settings, count = self.settings, len(self.scenario.robots)
+        given = {name: getattr(settings, name) for name in DECLARED if name not in ("scenario", "folder", "record")}
+        self._recorder = Recorder(self.scenario, settings.simulated, settings.record, given)
+        self._memories = MemoryReceiver(self, self._recorder)
+        self._frames = Frames(count)
+        # The news that the run has begun may come after its first poses and events.
+        self._early: deque[tuple[float, Any]] = deque(maxlen=BACKLOG)
+        self._events: list[ev.Event] = []
+        self._poses: Any = np.full((count, 3), np.nan)
+        self._goals = np.full((count, 2), np.nan)
+        self._jobs: dict[str, tuple[str, str]] = {}  # The robot and the label of each job that is under way.
+        self._state: RunState | None = None
+        self._began = self._deadline = math.inf
+        self._laps = 0
+        protocol.listen(self, protocol.EVENTS, News, self._hear_news, protocol.EVERY)
+        protocol.listen(self, protocol.RUN, RunState, self._hear_state, protocol.LATCHED)
         if settings.simulated:
             self._mark = local_simulation.announce()
             for index, name in enumerate(self.scenario.names):
@@ -42,19 +55,21 @@ class Monitor(RunNode):
                 self.create_subscription(Odometry, protocol.topic(name, protocol.ODOM), hear, BACKLOG)
         else:
             self.create_subscription(PoseArray, protocol.POSES, self._hear_team, protocol.LATEST)
-        protocol.listen(self, protocol.STEP, Step, self._hear_step, protocol.EVERY)
         self._markers = markers.Markers(self, self.scenario)
         self.create_timer(markers.PERIOD, self._show)
 
     def close(self) -> None:
-        """Leave the figures for the summary line, and finish the record. A contact fails the run."""
-        summary = self._tally.summary()
-        self.settings.summary_file.write_text(json.dumps(summary))
-        if self._writer:
-            loaded = {name: self.settings.loaded_file(name) for name in self.scenario.names}
-            self._writer.close(summary, {name: file for name, file in loaded.items() if file.exists()})
-        if summary["contacts"]:
-            raise RunError(f"a robot touched a wall or a teammate (contacts: {summary['contacts']})")
+        """Finish the record, and leave the figures for the summary line. A contact fails the run."""
+        self._wind_up()
+        while self._memories.awaited and self.executor and time.monotonic() < self._deadline:
+            self.executor.spin_once(0.05)
+        self._memories.keep_policies()
+        summary = self._recorder.close()
+        (self.settings.folder / SUMMARY).write_text(json.dumps(summary))
+        if first := self._recorder.first_contact:
+            raise RunError(
+                f"{first.robot} touched {first.other} at {first.time:.1f} s (contacts: {summary['contacts']})"
+            )
 
     def _hear_odom(self, index: int, odom: Odometry) -> None:
         if frame := self._frames.add(index, protocol.seconds(odom.header.stamp), protocol.planar(odom.pose.pose)):
@@ -62,30 +77,68 @@ class Monitor(RunNode):
 
     def _hear_team(self, team: PoseArray) -> None:
         if len(team.poses) == len(self._poses):
-            self._hear_poses(time.monotonic(), [protocol.planar(pose) for pose in team.poses])  # The hub's clock.
+            self._hear_poses(time.monotonic(), protocol.planar_rows(team))
 
-    def _hear_poses(self, now: float, poses: list[Pose]) -> None:
+    def _hear_poses(self, now: float, poses: Any) -> None:
         self._poses = poses
-        self._tally.hear_poses(now, poses)
+        self._early.append((now, poses))
+        while self._early and self._began < math.inf:
+            now, poses = self._early.popleft()
+            if now >= self._began:
+                self._recorder.tick(now, poses, self._goals)
+        while self._events and self._recorder.now > -math.inf:
+            self._recorder.add(self._events.pop(0))
 
-    def _hear_step(self, step: Step) -> None:
-        if step.scenario != self.scenario.digest:
+    def _hear_news(self, news: News) -> None:
+        for fields in news.events:
+            event = ev.KINDS[fields.pop("kind")](**fields)
+            if not self.settings.simulated:  # The hub may be on another machine, with another clock.
+                event = replace(event, time=time.monotonic())
+            self._laps += isinstance(event, ev.Lap)
+            if isinstance(event, ev.JobChange):
+                self._jobs.pop(event.job, None)
+                if event.under_way:
+                    self._jobs[event.job] = event.robot, " > ".join(event.places)
+            if self._events or self._recorder.now == -math.inf:
+                self._events.append(event)
+            else:
+                self._recorder.add(event)
+
+    def _hear_state(self, state: RunState) -> None:
+        if state.scenario != self.scenario.digest:
             return
-        self._step = step
-        self._tally.hear_step(step)
-        if step.phase in ENDED:
-            self._deadline = min(self._deadline, time.monotonic() + CATCH_UP)
-            self._finish_if_caught_up(step)
+        self._state = state
+        self._goals = np.array([goal or (math.nan, math.nan) for goal in state.goals])
+        if state.began is not None:
+            self._began = min(self._began, state.began if self.settings.simulated else time.monotonic())
+        if state.over:
+            self._wind_up()
+            self._finish_if_caught_up(state)
+
+    def _wind_up(self) -> None:
+        if self._deadline == math.inf:
+            self._deadline = time.monotonic() + CATCH_UP
+            if self.settings.record and self._began < math.inf:
+                self._memories.awaited = set(self.scenario.names)
 
     def _show(self) -> None:
-        if self._step:
-            self._markers.publish(self._poses, self._step.goals, self._tally.recent_stops)
-            self._finish_if_caught_up(self._step)
+        if state := self._state:
+            self._markers.publish(
+                self._poses,
+                self._goals,
+                self._recorder.recent_stops,
+                jobs=dict(self._jobs.values()),
+                keep_outs=state.keep_out,
+                blocked=self._memories.obstacles() if self._markers.watched else (),
+            )
+            self._finish_if_caught_up(state)
 
-    def _finish_if_caught_up(self, step: Step) -> None:
-        if step.phase in ENDED and (self._tally.now >= step.time or time.monotonic() > self._deadline):
-            self.finished = True
+    def _finish_if_caught_up(self, state: RunState) -> None:
+        if state.ended is not None:
+            has_poses = not self.settings.simulated or state.began is None or self._recorder.now >= state.ended
+            self.finished = (has_poses and self._laps >= state.lap) or time.monotonic() > self._deadline
 
 
-if __name__ == "__main__":
-    run_node(Monitor)
+def main() -> None:
+    """`ros2 run caql_ros monitor`."""
+    run_nodes(Monitor)

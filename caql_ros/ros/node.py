@@ -1,26 +1,25 @@
-"""What every node shares: its settings, and a life that ends with time to stop the robot."""
+"""What every node shares: its parameters, and a life that ends with time to stop the robot."""
 
 from __future__ import annotations
 
 import os
 import signal
-import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import CallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
-from rclpy.subscription import Subscription
 
 from caql_ros.ros import local_simulation, protocol
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.settings import DECLARED, Settings, failing_the_run
 
 HUB_SEARCH = 1.5  # s. A hub greets every 0.4 s, so this allows for two lost greetings.
 
@@ -33,57 +32,68 @@ class _Unwatched(CallbackGroup):
 
 
 class RunNode(Node):
-    """A node of a run. Set `finished` to end the process, or raise `RunError` to fail the run."""
+    """A node of a run. Set `finished` to end the process, or raise `RunError` to fail the run.
 
-    def __init__(self, name: str, settings: Settings, robot: str | None = None) -> None:
+    `options` are those of rclpy's `Node`.
+    """
+
+    def __init__(self, name: str, namespace: str = "team", **options: Any) -> None:
         self._unwatched = _Unwatched()
-        self._inbox: list[tuple[Subscription, Callable[[Any], None]]] = []
-        super().__init__(name, namespace=robot or "team", start_parameter_services=False)
-        self.settings = settings
-        self.scenario = settings.scenario
+        super().__init__(name, namespace=namespace, **options)
         self.finished = False
+        given = {name: self.parameter(name, *declaration) for name, declaration in DECLARED.items()}
+        if not given["folder"]:
+            self._scratch = tempfile.TemporaryDirectory(prefix="caql-")
+            given["folder"] = self._scratch.name
+        self.settings = Settings.from_parameters(given)
+        self.scenario = self.settings.scenario
+
+    def parameter(self, name: str, default: Any, description: str) -> Any:
+        """Declare a parameter that is fixed at the start, and give its value."""
+        descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+        return self.declare_parameter(name, default, descriptor).value
 
     def create_publisher(self, *args: Any, **kwargs: Any) -> Publisher:
         """As rclpy's, without waiting on the publisher's QoS events."""
         return super().create_publisher(*args, **{**kwargs, "callback_group": self._unwatched})
 
-    def subscribe_quietly(self, kind: Any, name: str, callback: Callable[[Any], None], qos: QoSProfile) -> None:
-        """Subscribe to a topic that matters only at a tick. It wakes nothing: `callback` runs in `read_inbox`."""
-        subscription = self.create_subscription(kind, name, callback, qos, callback_group=self._unwatched)
-        self._inbox.append((subscription, callback))
-
-    def read_inbox(self) -> None:
-        """Deliver the next message of each quiet subscription that has one."""
-        for subscription, callback in self._inbox:
-            with subscription.handle:
-                taken = subscription.handle.take_message(subscription.msg_type, False)
-            if taken:
-                callback(taken[0])
-
     def close(self) -> None:
         """The node's last act, however it ends. It can still publish."""
 
 
-def run_node(kind: type[RunNode]) -> None:
-    """The `main` of a node: `python -m MODULE FOLDER [ROBOT]` runs `kind(settings[, robot])` to its end."""
-    folder, *robot = sys.argv[1:]
-    settings = Settings.load(folder)
+class RobotNode(RunNode):
+    """A node of one robot: the one that its namespace names, unless the parameter `robot` names another."""
+
+    def __init__(self, name: str, namespace: str = "", **options: Any) -> None:
+        super().__init__(name, namespace, **options)
+        own = self.get_namespace().rpartition("/")[2]
+        self.index = self.scenario.index(str(self.parameter("robot", own, "The robot's name in the scenario")))
+        self.robot = self.scenario.robots[self.index]
+
+    def topic(self, name: str) -> str:
+        """The full name of one of this robot's topics or services."""
+        return protocol.topic(self.robot.name, name)
+
+
+def run_nodes(*makers: Callable[[], RunNode]) -> None:
+    """The `main` of a process: make these nodes, and run them until one has finished or a signal comes."""
     signals: list[int] = []
     # rclpy's own handlers would shut the context down before a last zero could be sent.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signals.append(number))
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    with settings.failing_the_run(), ExitStack() as cleanup:
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    with failing_the_run(), ExitStack() as cleanup:
         cleanup.callback(rclpy.try_shutdown)
-        node = kind(settings, *robot)  # type: ignore[arg-type]
-        cleanup.callback(node.destroy_node)
-        cleanup.callback(node.close)
-        # Wakes an idle loop for a signal, more cheaply than a timeout on each spin.
-        node.create_timer(0.5, lambda: None)
-        executor = SingleThreadedExecutor()
+        executor, nodes = SingleThreadedExecutor(), []
         cleanup.callback(executor.shutdown)
-        executor.add_node(node)
-        while not (signals or node.finished):
+        for make in makers:
+            nodes.append(node := make())
+            cleanup.callback(node.destroy_node)
+            cleanup.callback(node.close)
+            executor.add_node(node)
+        # Wakes an idle loop for a signal, more cheaply than a timeout on each spin.
+        nodes[0].create_timer(0.5, lambda: None)
+        while not (signals or any(node.finished for node in nodes)):
             executor.spin_once()
 
 
@@ -116,6 +126,6 @@ def _join(name: str, cleanup: ExitStack) -> Node:
 
 def _hears_hub(node: Node) -> bool:
     deadline = time.monotonic() + HUB_SEARCH
-    while not node.count_publishers(protocol.STEP) and time.monotonic() < deadline:
+    while not node.count_publishers(protocol.RUN) and time.monotonic() < deadline:
         time.sleep(0.02)
-    return bool(node.count_publishers(protocol.STEP))
+    return bool(node.count_publishers(protocol.RUN))

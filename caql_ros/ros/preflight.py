@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from caql_ros.errors import RunError
 from caql_ros.ros import protocol
-from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.node import RunNode, run_nodes
 
 # Seconds for the domain's other nodes to introduce themselves. A hub soon does, and a guard within DDS's default 3 s.
 DISCOVERY, DISCOVERY_ABOARD = 0.6, 3.5
@@ -13,7 +14,7 @@ DISCOVERY, DISCOVERY_ABOARD = 0.6, 3.5
 
 def refuse_hub(node: RunNode, ours: int = 0) -> None:
     """Raise a `RunError` if there are more hubs than `ours`."""
-    _refuse(node, "a hub", protocol.STEP, ours)
+    _refuse(node, "a hub", protocol.RUN, ours)
 
 
 def refuse_base(node: RunNode, robot: str, ours: int = 0) -> None:
@@ -32,10 +33,10 @@ def _refuse(node: RunNode, what: str, topic: str, ours: int = 0) -> None:
 class Preflight(RunNode):
     """Looks at the ROS domain once, before the run's other nodes start. Aboard, it looks for that robot's guard."""
 
-    def __init__(self, settings: Settings, robot: str | None = None) -> None:
-        super().__init__("preflight", settings, robot)
-        self._robot = robot
-        self.create_timer(DISCOVERY_ABOARD if robot else DISCOVERY, self._look)
+    def __init__(self, **options: Any) -> None:
+        super().__init__("preflight", **options)
+        self._robot = self.parameter("robot", "", "The robot that this machine is aboard, if any")
+        self.create_timer(DISCOVERY_ABOARD if self._robot else DISCOVERY, self._look)
 
     def _look(self) -> None:
         if self._robot:
@@ -47,5 +48,6 @@ class Preflight(RunNode):
         self.finished = True
 
 
-if __name__ == "__main__":
-    run_node(Preflight)
+def main() -> None:
+    """Look once, for a plan."""
+    run_nodes(Preflight)

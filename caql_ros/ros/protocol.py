@@ -1,4 +1,4 @@
-"""The ROS graph's names and qualities of service, and how `control.messages` travel on it."""
+"""The ROS graph's names and qualities of service, and how `caql_ros.messages` travel on it."""
 
 from __future__ import annotations
 
@@ -7,36 +7,46 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as RosPose
+from geometry_msgs.msg import PoseArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 from caql_ros.motion.unicycle import Pose
 
-VERSION = 1
+VERSION = 2
 FRAME = "map"
 
-STEP = "/team/step"
+RUN = "/team/run"
+EVENTS = "/team/events"
 POSES = "/team/poses"
 ARM = "/team/arm"
 MARKERS = "/team/markers"
+HUB = "/team/pose_hub"
+STANDS_AT = "stands_at."  # With a robot's name, the hub's parameter for where that robot has been put: "X Y" or GONE.
+GONE = "gone"
 # Under each robot's name: see `topic`.
 REPORT = "report"
 STATUS = "guard"
 RAW = "cmd_vel_raw"  # TwistStamped, stamped with the time of the `Status` that it answers.
 CMD_VEL = "cmd_vel"
 ODOM = "odom"
-GOAL = "goal_pose"
 DROP = "drop"
+SCAN = "scan"
+BATTERY = "battery_state"
+POLICY = "policy"  # The file that an agent loaded, as bytes.
+MEMORY = "memory"  # What its Pilot has learned, as the bytes of an `.npz`.
+BLOCKED = "blocked"  # The points at which it has learned of an obstacle.
 ON_MARK = "on_mark"  # SetBool: true if the robot stands on its mark, false if it has not been moved.
 
 # LATEST hears any publisher, and never delivers a backlog after a cut. RELIABLE reaches any subscriber.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=1)
-REQUESTS = QoSProfile(depth=10)  # Of GOAL, which is sent once.
-EVERY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # Of STEP, for those who must miss none.
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+EVERY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # For those who must miss none.
 
 Message = TypeVar("Message")
 
@@ -47,7 +57,7 @@ def topic(robot: str, name: str) -> str:
 
 
 def sender(node: Node, name: str, qos: QoSProfile = RELIABLE) -> Callable[[Any], None]:
-    """A function that publishes a `Step`, `Report` or `Status` on the topic `name`."""
+    """A function that publishes one of `caql_ros.messages` on the topic `name`."""
     publisher = node.create_publisher(String, name, qos)
     return lambda message: publisher.publish(String(data=json.dumps({"version": VERSION, **vars(message)})))
 
@@ -55,14 +65,7 @@ def sender(node: Node, name: str, qos: QoSProfile = RELIABLE) -> Callable[[Any],
 def listen(
     node: Node, name: str, kind: type[Message], callback: Callable[[Message], None], qos: QoSProfile = LATEST
 ) -> None:
-    """Call `callback` with each message of this `kind` on the topic `name`."""
-    node.create_subscription(String, name, decoder(node, name, kind, callback), qos)
-
-
-def decoder(
-    node: Node, name: str, kind: type[Message], callback: Callable[[Message], None]
-) -> Callable[[String], None]:
-    """A subscription's callback that passes on the messages of this `kind`, and logs anything else."""
+    """Call `callback` with each message of this `kind` on the topic `name`, and log anything else."""
 
     def receive(text: String) -> None:
         try:
@@ -78,7 +81,7 @@ def decoder(
         else:
             callback(message)
 
-    return receive
+    node.create_subscription(String, name, receive, qos)
 
 
 def seconds(time: Time) -> float:
@@ -97,6 +100,11 @@ def planar(pose: RosPose) -> Pose:
     q = pose.orientation
     heading = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
     return pose.position.x, pose.position.y, heading
+
+
+def planar_rows(team: PoseArray) -> np.ndarray:
+    """The shared poses, (N, 3)."""
+    return np.array([planar(pose) for pose in team.poses])
 
 
 def place(target: RosPose, pose: Pose) -> None:

@@ -8,12 +8,14 @@ from functools import partial
 from typing import Any
 
 import rclpy
+from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
-from caql_ros.control.messages import Status, Step
 from caql_ros.errors import InputError, RunError
 from caql_ros.files import not_one_of
+from caql_ros.messages import Membership, Point, RunState, Status
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 from caql_ros.sensing.anchor import NOT_YET
@@ -42,11 +44,11 @@ def arm(timeout: float, say: Callable[[str], object] = print, on_mark: Mapping[s
 
 
 def _place(node: Node, on_mark: Mapping[str, bool], deadline: float) -> None:
-    step = _team(node, deadline)
-    for name in on_mark.keys() - {EVERY_ROBOT, *step.robots}:
-        raise InputError(f"the team has no robot {not_one_of(name, step.robots)}")
-    for name, active in zip(step.robots, step.active, strict=True):
-        word = on_mark.get(name, on_mark.get(EVERY_ROBOT) if active else None)
+    state = _team(node, deadline)
+    for name in on_mark.keys() - {EVERY_ROBOT, *state.robots}:
+        raise InputError(f"the team has no robot {not_one_of(name, state.robots)}")
+    for name in state.robots:
+        word = on_mark.get(name, on_mark.get(EVERY_ROBOT) if name in _members(state) else None)
         if word is None:
             continue
         refusal = ""
@@ -63,15 +65,15 @@ def stop(timeout: float) -> list[str]:
     deadline = time.monotonic() + timeout
     with visitor("caql_stop") as node:
         next(_ask(node, protocol.ARM, False, deadline))
-        step = _team(node, deadline)
+        state = _team(node, deadline)
         statuses: dict[str, Status] = {}
-        for name in step.robots:
+        for name in state.robots:
             protocol.listen(node, protocol.topic(name, protocol.STATUS), Status, partial(statuses.__setitem__, name))
 
         def unconfirmed() -> list[str]:
-            stopped = {name for name, status in statuses.items() if not (status.armed or any(status.command))}
+            stopped = {name for name, status in statuses.items() if _stays_still(status, state)}
             # A dropped robot may be switched off.
-            expected = [name for name, on in zip(step.robots, step.active, strict=True) if on or name in statuses]
+            expected = [name for name in state.robots if name in _members(state) or name in statuses]
             return [name for name in expected if name not in stopped]
 
         if not _spin_until(node, lambda: not unconfirmed(), deadline):
@@ -80,7 +82,7 @@ def stop(timeout: float) -> list[str]:
             )
 
         def restless() -> str:
-            active = [name for name, on in zip(step.robots, step.active, strict=True) if on]
+            active = _members(state)
             watched = {name: status for name, status in statuses.items() if name in active or status.pose}
             return "; ".join(f"{name}: {status.unrest}" for name, status in watched.items() if status.unrest)
 
@@ -89,40 +91,80 @@ def stop(timeout: float) -> list[str]:
     return sorted(statuses)
 
 
-def drop(name: str, timeout: float, dropped: bool = True) -> None:
-    """Let the team go on without a robot, which becomes an obstacle, or take it back."""
+def drop(name: str, timeout: float, dropped: bool = True, at: Point | None = None, gone: bool = False) -> str:
+    """Let the team go on without a robot, or take it back. Returns what the team now takes of it, as a sentence.
+
+    A dropped robot is an obstacle where it is seen or was last seen, unless it stands `at` a point or is `gone`.
+    """
     deadline = time.monotonic() + timeout
     with visitor("caql_drop") as node:
-        robots = _team(node, deadline).robots
-        if name not in robots:
-            raise InputError(f"the team has no robot {not_one_of(name, robots)}")
-        if refusal := next(_ask(node, protocol.topic(name, protocol.DROP), dropped, deadline)):
+        before = _team(node, deadline)
+        if name not in before.robots:
+            raise InputError(f"the team has no robot {not_one_of(name, before.robots)}")
+        if gone or at:
+            word = f"{at[0]!r} {at[1]!r}" if at else protocol.GONE
+            request = SetParameters.Request(
+                parameters=[Parameter(protocol.STANDS_AT + name, value=word).to_parameter_msg()]
+            )
+            client: Any = node.create_client(SetParameters, f"{protocol.HUB}/set_parameters")
+            refusal = next(_answers(node, client, request, deadline, "hub")).results[0].reason
+        else:
+            refusal = next(_ask(node, protocol.topic(name, protocol.DROP), dropped, deadline))
+        if refusal:
             raise RunError(f"{name} cannot be dropped: {refusal}")
+        index = before.robots.index(name)
+        if dropped:
+            return f"The team goes on without {name}{_whereabouts(_team(node, deadline + timeout), index)}."
+        moved = before.membership[index] in (Membership.PLACED, Membership.GONE)
+        return f"{name} is back in the team." + " It drives after the next `caql arm`." * moved
+
+
+def _whereabouts(state: RunState, index: int) -> str:
+    pose = state.last_seen[index]
+    if pose is None or state.membership[index] is not Membership.DROPPED:
+        return ""
+    return (
+        f", which was last seen at ({pose[0]:.2f}, {pose[1]:.2f}). If it is moved, say so with `--at X Y` or `--gone`"
+    )
+
+
+def _members(state: RunState) -> list[str]:
+    return [name for name, word in zip(state.robots, state.membership, strict=True) if word is Membership.MEMBER]
+
+
+def _stays_still(status: Status, disarmed: RunState) -> bool:
+    """A guard that holds for a passing cause would drive on, so it must have heard that the team is disarmed."""
+    return status.run == disarmed.run and status.revision >= disarmed.revision and bool(status.hold)
 
 
 def _ask(node: Node, service: str, value: bool, deadline: float, server: str = "hub") -> Iterator[str]:
-    """Ask again and again until the deadline, and yield each refusal, or "" for a yes. Raises if nobody answers."""
+    """Ask a `SetBool` service again and again until the deadline, and yield each refusal, or "" for a yes."""
     client: Any = node.create_client(SetBool, service)
+    return (answer.message for answer in _answers(node, client, SetBool.Request(data=value), deadline, server))
+
+
+def _answers(node: Node, client: Any, request: Any, deadline: float, server: str) -> Iterator[Any]:
+    """Raises if nobody answers."""
     answered, futures = False, []
     while _spin_until(node, client.service_is_ready, deadline) and time.monotonic() < deadline:
         # A request is lost if the hub has not yet found this client. An earlier one may also just be slow.
-        futures.append(client.call_async(SetBool.Request(data=value)))
+        futures.append(client.call_async(request))
         retry = time.monotonic() + RETRY
         if _spin_until(node, lambda: any(future.done() for future in futures), retry):
             answered = True
-            yield next(future for future in futures if future.done()).result().message
+            yield next(future for future in futures if future.done()).result()
             futures.clear()
             _spin_until(node, lambda: False, retry)
     if not answered:
-        raise _no_answer(node, service, server)
+        raise _no_answer(node, client.srv_name, server)
 
 
-def _team(node: Node, deadline: float) -> Step:
-    steps: list[Step] = []
-    protocol.listen(node, protocol.STEP, Step, steps.append)
-    if not _spin_until(node, lambda: bool(steps), deadline):
-        raise _no_answer(node, protocol.STEP, "hub")
-    return steps[-1]
+def _team(node: Node, deadline: float) -> RunState:
+    states: list[RunState] = []
+    protocol.listen(node, protocol.RUN, RunState, states.append, protocol.LATCHED)
+    if not _spin_until(node, lambda: bool(states), deadline):
+        raise _no_answer(node, protocol.RUN, "hub")
+    return states[-1]
 
 
 def _no_answer(node: Node, name: str, server: str) -> RunError:

@@ -13,7 +13,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_srvs.srv import Empty
 
@@ -22,8 +22,6 @@ from caql_ros.sensing.pose_sources import Amcl, MotionCapture
 from caql_ros.sensing.sensing import Sensing
 from caql_ros.sensing.wiring import check_wiring, wiring_of
 from caql_ros.world.scenario import Scenario
-
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # AMCL is silent while the robot rests.
 
 
 @dataclass
@@ -89,13 +87,16 @@ class Sensors:
                 client.remove_pending_request(client.call_async(Empty.Request()))  # The answer comes on the topic.
 
         self._subscribe("odom", Odometry, read_odometry)
-        self._subscribe("amcl_pose", PoseWithCovarianceStamped, lambda _, update: updates.append(update), LATCHED)
+        # AMCL is silent while the robot rests, so its last pose must be asked for.
+        self._subscribe(
+            "amcl_pose", PoseWithCovarianceStamped, lambda _, update: updates.append(update), protocol.LATCHED
+        )
         service = protocol.topic(self.robot.name, "request_nomotion_update")
         client: Any = self.node.create_client(Empty, service)
         self.node.create_timer(1.0, ask)
 
     def _read_battery(self, now: float, state: BatteryState) -> None:
-        self.sensing.battery.read(now, state.percentage, state.voltage)
+        self.sensing.read_battery(now, state.percentage, state.voltage)
 
     def _read_scan(self, now: float, scan: LaserScan) -> None:
         ranges = np.asarray(scan.ranges, float)

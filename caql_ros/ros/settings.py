@@ -1,15 +1,16 @@
-"""A run's settings, which every node of one machine reads from the run's private folder."""
+"""A run's settings. All but the scenario itself are the ROS parameters of every node."""
 
 from __future__ import annotations
 
+import json
 import os
-import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from caql_ros.errors import InputError, RunError, explain
 
@@ -18,18 +19,42 @@ if TYPE_CHECKING:
 
 SUMMARY = "summary.json"
 ERROR = ".error"
+PARAMETERS = "parameters.yaml"
+FROZEN = "scenario.resolved"  # The checked scenario as JSON, so that editing its file cannot change a run under way.
+FOLDER_VARIABLE = "CAQL_RUN_FOLDER"  # Set by a plan, which gathers its processes' errors there.
+
+# Each parameter's default, which gives its type, and its description. An empty string is no value.
+DECLARED: dict[str, tuple[Any, str]] = {
+    "scenario": ("", "A built-in scenario's name, or a scenario file"),
+    "folder": ("", "The run's own files. A hub that starts again on the same folder goes on with the same run."),
+    "backend": ("real", "real; or under `caql run`, the simulator: builtin, gazebo or classic"),
+    "laps": (0, "The hub ends the run after this many laps; 0 for no limit"),
+    "steps": (0, "The hub ends the run after this many steps of 2 s; 0 for no limit"),
+    "explore": (0, "Steps of 2 s for which the team explores first"),
+    "speed": (1.0, "A simulation's multiple of real time; 0 for as fast as is safe"),
+    "seed": (0, "Seeds everything that is drawn"),
+    "coordinator": ("abap", "How each agent chooses its move: abap, central or uncoordinated. The hub's counts."),
+    "learner": ("", "Without a policy: replay, online, phased or module:Class"),
+    "learn": (True, "Whether an agent learns. False at the hub stops all."),
+    "policy": ("", "The file that an agent without a checkpoint starts from"),
+    "train_steps": (-1, "Steps of training for a learner that needs it; -1 for the learner's default"),
+    "checkpoints": ("", "A folder where each agent keeps what it has learned as NAME.npz, and resumes from"),
+    "record": ("", "A new folder, for the monitor's record of the run"),
+    "localization": ("", "A guard's pose source, in place of the scenario's: odom, mocap or amcl"),
+}
+_PATHS = ("folder", "policy", "checkpoints", "record")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The checked scenario and the resolved options of `caql run` or `caql robot`."""
+    """The checked scenario and the resolved options of `caql run` or `caql robot`. `DECLARED` describes them."""
 
     scenario: Scenario
     folder: Path  # Made for this run, readable by this user alone, and removed at the end.
-    backend: str = "real"  # builtin, gazebo, classic or real
-    laps: int = 0  # The run ends after this many laps or `steps`; 0 is no limit.
+    backend: str = "real"
+    laps: int = 0
     steps: int = 0
-    explore: int = 0  # The first steps, which the learning policy drives.
+    explore: int = 0
     speed: float = 1.0
     headless: bool = False
     rviz: bool = False
@@ -37,7 +62,7 @@ class Settings:
     coordinator: str = "abap"
     learner: str | None = None
     learn: bool = True
-    policy: Path | None = None  # None: the plan trains one.
+    policy: Path | None = None
     train_steps: int | None = None
     checkpoints: Path | None = None
     record: Path | None = None
@@ -49,36 +74,62 @@ class Settings:
         return self.backend != "real"
 
     @property
-    def policy_file(self) -> Path:
-        """The policy that agents without a checkpoint start from, once it exists."""
-        return self.policy or self.folder / "policy.npz"
-
-    def loaded_file(self, robot: str) -> Path:
-        """Where a recorded robot's agent leaves a copy of the policy or checkpoint that it started from."""
-        return self.folder / f"{robot}.loaded"
-
-    @property
-    def summary_file(self) -> Path:
-        """Where the monitor leaves the run's figures, as one JSON object."""
-        return self.folder / SUMMARY
-
-    @contextmanager
-    def failing_the_run(self) -> Iterator[None]:
-        """Turn an error that is meant for the user into this process's exit, and leave its message for the plan."""
-        try:
-            yield
-        except (InputError, RunError, OSError) as error:
-            (self.folder / f"{os.getpid()}{ERROR}").write_text(explain(error))
-            sys.exit(2 if isinstance(error, InputError) else 1)
+    def trained_file(self) -> Path:
+        """Where the trainer leaves the policy."""
+        return self.folder / "policy.npz"
 
     def save(self) -> None:
-        """Write the settings, so that editing the scenario's file cannot change a run under way."""
-        (self.folder / "settings").write_bytes(pickle.dumps({**vars(self), "scenario": self.scenario.to_dict()}))
+        """Write the scenario and the nodes' parameter file into the run's folder."""
+        (self.folder / FROZEN).write_text(json.dumps(self.scenario.to_dict()))
+        values = {**vars(self), "scenario": self.folder / FROZEN}
+        given = {name: values[name] for name in DECLARED if values[name] is not None}
+        content = json.dumps({"/**": {"ros__parameters": given}}, default=str, ensure_ascii=False, indent=1)
+        (self.folder / PARAMETERS).write_text(content, encoding="utf-8")
 
     @staticmethod
     def load(folder: str | Path) -> Settings:
-        """Read what `save` wrote. It needs NumPy, but not SciPy."""
-        from caql_ros.world.scenario import Scenario  # The supervisor imports this module, and does without NumPy.
+        """Read what `save` wrote, in a process that is no node."""
+        content = json.loads(Path(folder, PARAMETERS).read_text(encoding="utf-8"))
+        return Settings.from_parameters(content["/**"]["ros__parameters"])
 
-        fields = pickle.loads((Path(folder) / "settings").read_bytes())
-        return Settings(**{**fields, "scenario": Scenario.from_dict(fields["scenario"])})
+    @staticmethod
+    def from_parameters(given: Mapping[str, Any]) -> Settings:
+        """The settings that these ROS parameters stand for. Raises `InputError` for one that makes no sense."""
+        values: dict[str, Any] = {}
+        for name, (default, description) in DECLARED.items():
+            value = given.get(name, default)
+            if type(value) is not type(default) and (type(value), type(default)) != (int, float):
+                raise InputError(f"the parameter {name} cannot be {value!r}. {description}.")
+            if value != default:
+                values[name] = Path(value) if name in _PATHS else value
+        if "scenario" not in values:
+            raise InputError("the parameter scenario is missing. Add `--ros-args -p scenario:=FILE`.")
+        # Only a plan keeps a simulation's discovery to this machine, and a simulation arms itself.
+        if "backend" in values and Path(values["scenario"]).name != FROZEN:
+            raise InputError("a node on its own serves real robots. Simulate with `caql run` or a launch file.")
+        return Settings(**{**values, "scenario": _read_scenario(values["scenario"])})
+
+
+@cache  # The nodes of one process share it.
+def _read_scenario(source: str) -> Scenario:
+    """The supervisor imports this module and does without NumPy, and a guard under a plan does without SciPy."""
+    if Path(source).name == FROZEN:
+        from caql_ros.world.scenario import Scenario
+
+        return Scenario.from_dict(json.loads(Path(source).read_text()))
+    from caql_ros.world.scenario_file import load_scenario
+
+    return load_scenario(source)
+
+
+@contextmanager
+def failing_the_run() -> Iterator[None]:
+    """Turn an error that is meant for the user into this process's exit, and leave its message for the plan."""
+    try:
+        yield
+    except (InputError, RunError, OSError) as error:
+        if folder := os.environ.get(FOLDER_VARIABLE):
+            Path(folder, f"{os.getpid()}{ERROR}").write_text(explain(error))
+        else:
+            print(f"Error: {explain(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
-from caql_ros.control.pulse import Pulse
 from caql_ros.motion.unicycle import STOP, TICK
 from caql_ros.ros.drive import Drive
-from caql_ros.ros.node import RunNode, run_node
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.node import RobotNode, run_nodes
+from caql_ros.safety.pulse import Pulse
 
 SILENCE = 0.2  # s from the tick that found the last pulse.
 
 
-class Standby(RunNode):
+class Standby(RobotNode):
     """Sends zero every tick for as long as the guard is silent."""
 
-    def __init__(self, settings: Settings, name: str) -> None:
-        super().__init__("standby", settings, name)
-        self._drive = Drive(self, self.scenario.robots[self.scenario.index(name)])
+    def __init__(self, **options: Any) -> None:
+        super().__init__("standby", **options)
+        self._drive = Drive(self, self.robot)
         self._heard = time.monotonic()
-        self._pulse = Pulse(settings.folder)
+        self._pulse = Pulse(f"{self.context.get_domain_id()}/{self.robot.name}")
         self.create_timer(TICK, self._watch)
 
     def close(self) -> None:
@@ -36,5 +36,6 @@ class Standby(RunNode):
             self._drive.send(STOP)
 
 
-if __name__ == "__main__":
-    run_node(Standby)
+def main() -> None:
+    """`ros2 run caql_ros standby`."""
+    run_nodes(Standby)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from caql_ros.motion.unicycle import Pose
 
@@ -19,4 +18,5 @@ class Senses:
     clear_ahead: float = float("inf")  # The same for anything at all, walls and teammates included.
     free_to_turn: tuple[bool, bool] = (True, True)  # To the left, and to the right.
     unrest: str = ""
-    health: dict[str, Any] = field(default_factory=dict)
+    battery_low: bool = False  # It should go home. A battery that is too flat for that is a `hold`.
+    charge: float | None = None

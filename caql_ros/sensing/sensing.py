@@ -22,6 +22,7 @@ from caql_ros.world.plane import to_complex, to_rows
 from caql_ros.world.scenario import Robot, Scenario
 
 FIXED = 0.03  # Metres of doubt that any pose has, and that the robot's margin is there for.
+FLAT = 0.5  # The share of `battery_low` at which a robot stops where it is. The rest is for driving home.
 
 
 def pose_source(scenario: Scenario, robot: Robot, wiring: Wiring) -> PoseSource:
@@ -51,6 +52,7 @@ class Sensing:
         self.source = pose_source(scenario, self._robot, wiring)
         self.anchor = Anchor(self.source, memory) if isinstance(self.source, Odometry) else None
         self.battery = Battery(wiring.battery_low, wiring.battery_in_percent)
+        self._reserve = Battery(FLAT * wiring.battery_low, wiring.battery_in_percent)
         self.scan_expected = wiring.scan_required
         self._teammates = np.arange(len(scenario.robots)) != index
         self._team = np.full(len(scenario.robots) - 1, complex(np.nan))  # Where each was last seen.
@@ -115,6 +117,11 @@ class Sensing:
         pose = self.source.pose(now)
         return pose, self.misplaced(now) or self.blind(now) or self.source.hold() or self._adrift(pose)
 
+    def read_battery(self, now: float, percentage: float, voltage: float | None = None) -> None:
+        """Take in a `BatteryState`'s fields."""
+        for battery in (self.battery, self._reserve):
+            battery.read(now, percentage, voltage)
+
     def sense(self, now: float, armed: bool, others: np.ndarray) -> Senses:
         """This tick's senses, with the arguments of `locate`."""
         fault = self.source.take_fault()
@@ -123,7 +130,7 @@ class Sensing:
             self.source.tracker.forgive()
         (pose, hold), unrest = self.locate(now, armed, others), self.unrest(now)
         if pose is None:
-            return Senses(None, hold, fault, unrest=unrest)
+            return Senses(None, hold, fault, unrest=unrest, battery_low=self.battery.low, charge=self.battery.charge)
         model, near = self._robot.model, self._obstacles
         return Senses(
             pose,
@@ -133,6 +140,8 @@ class Sensing:
             clear_ahead=obstacles.free_ahead(near.points, pose, model.radius),
             free_to_turn=obstacles.free_to_turn(near.points, pose, model),
             unrest=unrest,
+            battery_low=self.battery.low,
+            charge=self.battery.charge,
         )
 
     def unrest(self, now: float) -> str:
@@ -176,6 +185,6 @@ class Sensing:
 
     def battery_flat(self) -> str:
         """Says so, if the battery is too low to drive on."""
-        if not self.battery.low:
+        if not self._reserve.low:
             return ""
         return f"its battery is at {self.battery.charge:.0%}. Charge it, or go on with `caql drop {self._robot.name}`"

@@ -1,4 +1,4 @@
-# A scenario's top-level `ros:` section. The defaults are in caql_ros/control/tuning.py.
+# A scenario's top-level `ros:` section. The defaults are in caql_ros/safety/tuning.py.
 type: object
 additionalProperties: false
 properties:
@@ -10,11 +10,11 @@ properties:
   rearm_after:
     type: number
     exclusiveMinimum: 0
-    description: the seconds of holding after which the team must be armed again
+    description: the seconds without a hub after which the team must be armed again
   patience:
     type: integer
     minimum: 1
-    description: the steps without progress after which the run fails
+    description: the steps of 2 s without progress after which a job or a lap fails
   checkpoint_every:
     type: number
     minimum: 0

@@ -10,13 +10,13 @@ import subprocess
 import numpy as np
 import open_floor
 import pytest
+from caql_ros.control.messages import DRIVING, WAITING
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from live_run import PATIENCE, LiveRun, alive, caql, environment, simulation
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Header, String
 
 from caql_ros.bringup.compose import team_plan
-from caql_ros.control.messages import DRIVING, WAITING
 from caql_ros.files import CONFIG
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor

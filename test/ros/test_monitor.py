@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 import pytest
 import short_run
+from caql_ros.control.messages import DONE
 from live_run import LiveRun
 from nav_msgs.msg import Odometry
 from visualization_msgs.msg import MarkerArray
 
 from caql_ros.bringup.process import node as node_process
-from caql_ros.control.messages import DONE
 from caql_ros.records.record import load_record
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor

@@ -1,10 +1,10 @@
 import math
 
 import pytest
+from caql_ros.control.messages import Report
 from geometry_msgs.msg import Pose
 from std_msgs.msg import String
 
-from caql_ros.control.messages import Report
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 

@@ -14,7 +14,7 @@ OPEN_HALL = {"size": (20, 20), "start": (8, 10)}
 @pytest.mark.parametrize("model", ["burger", "waffle_pi", "turtlebot4"])
 def test_a_lidar_that_never_starts_holds_the_robot(model):
     bench = Bench(hall(model), sensors=("odom",)).arm()
-    assert "`scan: false`" in bench.push(1.0, FULL_SPEED).hold and not bench.me["driven"]
+    assert "`scan: false`" in bench.push(1.0, FULL_SPEED).why and not bench.me["driven"]
 
 
 @pytest.mark.parametrize("floor", [{}, OPEN_HALL], ids=["room", "hall"])
@@ -24,35 +24,35 @@ def test_a_scan_that_is_blank_now_and_then_frees_nothing(floor, lost):
     bench.me["person"] = np.add(bench.me["pose"][:2], (0.7, 0))
     bench.run(0.5)
     bench.spoil = lambda ranges: ranges * ~(lost & (bench.ticks % 28 == 0))
-    assert bench.arm().push(15, FULL_SPEED).blocked and bench.me["least_gap"] > 0.03
+    assert bench.arm().push(15, FULL_SPEED).limit == "obstacle" and bench.me["least_gap"] > 0.03
     bench.me["person"] += (0, 0.5)
-    assert not bench.push(1.5, FULL_SPEED).blocked
+    assert bench.push(1.5, FULL_SPEED).limit != "obstacle"
 
 
 @pytest.mark.parametrize("floor", [OPEN_HALL, {"scan_sees_walls": False}, {}], ids=["hall", "tape", "room"])
 @pytest.mark.parametrize("stuck_at", [0.0, 0.02])
 def test_a_lidar_that_has_never_shown_an_echo_holds_the_robot(floor, stuck_at):
     bench = Bench(hall(**floor), spoil=lambda ranges: np.full_like(ranges, stuck_at)).arm()
-    assert "never shown an echo" in bench.push(1.0, FULL_SPEED).hold and not bench.me["driven"]
+    assert "never shown an echo" in bench.push(1.0, FULL_SPEED).why and not bench.me["driven"]
 
 
 @pytest.mark.parametrize("walls", [True, False])
 def test_a_lidar_that_goes_blank_among_walls_holds_the_robot_until_it_recovers(walls):
     bench = Bench(hall(scan_sees_walls=walls)).arm()
     bench.spoil = np.zeros_like
-    assert "gone blank" in bench.push(3.0, FULL_SPEED).hold and bench.me["driven"] < 0.15
+    assert "gone blank" in bench.push(3.0, FULL_SPEED).why and bench.me["driven"] < 0.15
     bench.spoil = None
     assert bench.push(0.5, FULL_SPEED).command[0] > 0
 
 
 def test_a_lidar_that_is_blind_ahead_holds_the_robot():
     bench = Bench(hall(size=(3, 3)), spoil=lambda ranges: ranges * (np.cos(BEAMS) < 0.8)).arm()
-    assert "nothing ahead" in bench.push(1.0, FULL_SPEED).hold
+    assert "nothing ahead" in bench.push(1.0, FULL_SPEED).why
 
 
 def test_a_lidar_that_has_worked_crosses_an_open_hall():
     bench = Bench(hall(size=(20, 20), start=(2.5, 10))).arm()
-    assert not bench.push(15, FULL_SPEED).hold and bench.me["driven"] > 3
+    assert not bench.push(15, FULL_SPEED).why and bench.me["driven"] > 3
     assert not bench.body.scan().any()
 
 
@@ -68,14 +68,14 @@ def test_a_leg_inside_the_swept_circle_is_not_the_robots_own_body():
     bench = Bench(hall("waffle_pi"), leg=0.03)
     bench.me["person"] = (1.17, 1.0)
     bench.run(0.5)
-    assert bench.arm().push(2.0, FULL_SPEED).blocked and not bench.me["driven"]
+    assert bench.arm().push(2.0, FULL_SPEED).limit == "obstacle" and not bench.me["driven"]
 
 
 def test_a_robot_does_not_swing_its_tail_into_a_leg_and_may_turn_the_other_way():
     bench = Bench(hall("waffle_pi"), leg=0.03)
     bench.me["person"] = (0.93, 0.79)  # Beside its right rear wheel.
     bench.run(0.5)
-    assert bench.arm().push(1.0, (0.0, 1.0)).blocked and bench.me["pose"][2] == 0
+    assert bench.arm().push(1.0, (0.0, 1.0)).limit == "obstacle" and bench.me["pose"][2] == 0
     assert bench.push(0.1, (0.0, -1.0)).command == (0.0, -1.0)
 
 
@@ -113,4 +113,4 @@ def test_yaw_that_creeps_at_rest_is_ignored_and_a_turn_by_hand_is_not():
 @pytest.mark.parametrize(("ros", "held"), [({}, True), ({"odometry_drift": 0}, False)])
 def test_a_longer_budget_leaves_the_drift_rule_on(ros, held):
     bench = Bench(hall(size=(12, 3), start=(1, 0.25), scan=False, odometry_budget=500, **ros)).arm()
-    assert ("may have drifted" in bench.push(30, FULL_SPEED).hold) == held
+    assert ("may have drifted" in bench.push(30, FULL_SPEED).why) == held

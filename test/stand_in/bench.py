@@ -4,11 +4,10 @@ import math
 from collections import deque
 
 import numpy as np
+from run_state import armed_state
 
-from caql_ros.control.controller import Line, follow
-from caql_ros.control.guard import Guard
-from caql_ros.control.messages import DRIVING, Step
-from caql_ros.motion.unicycle import STOP, TICK, accelerate
+from caql_ros.motion.unicycle import STOP, TICK, accelerate, clamp, relative, wrap
+from caql_ros.safety.guard import Guard
 from caql_ros.sensing.sensing import Sensing
 from caql_ros.sensing.wiring import wiring_of
 from caql_ros.world.scenario_file import parse_scenario
@@ -32,6 +31,16 @@ def hall(model="burger", size=(5, 3), start=(1, 1), obstacles=(), margin=0.05, *
     ]
     robots = [robot | {"margin": margin} for robot in robots]
     return parse_scenario({"world": {"size": [*size], "obstacles": [*obstacles]}, "robots": robots})
+
+
+def follow(line, length, pose, model):
+    """The command that takes a robot `length` along the line ahead of a pose, or None once it is there."""
+    ahead, left, heading = relative(pose, line)
+    if length - ahead < 0.004:
+        return None
+    error = wrap(clamp(-math.atan2(left, 0.15), 0.3) - heading)
+    turn = math.copysign(min(3 * abs(error), math.sqrt(model.max_turn_accel * abs(error))), error)
+    return min(model.max_speed, max(0.03, 3 * (length - ahead))) * max(0.0, 1 - (error / 0.15) ** 2), turn
 
 
 class Bench:
@@ -92,11 +101,10 @@ class Bench:
     def push(self, seconds, command):
         """Keep asking the product's guard for one command, on wheels that take time to brake. Returns its status."""
         guard, robot, velocity = Guard(self.scenario, 0), self.scenario.robots[0], STOP
-        step = Step(self.run_id, self.scenario.digest, [], [], [True, True], phase=DRIVING, armed=True)
         guard.tick(self.now, self.senses)
         for _ in range(round(seconds / TICK)):
-            guard.hear_step(step)
-            guard.hear_team(self.truth["pose"][:, :2].copy())
+            guard.team.hear_state(armed_state(self.scenario, run=self.run_id))
+            guard.team.hear_poses(self.truth["pose"].copy())
             guard.hear_command(command, guard.status.time)
             velocity = accelerate(velocity, guard.tick(self.now, self.senses).command, robot.model, TICK)
             self.tick(velocity)
@@ -105,10 +113,10 @@ class Bench:
         return guard.status
 
     def drive(self, heading, length=0.2):
-        """One move under the product's controller, unless a fault or a hold ends it."""
-        model, line = self.scenario.robots[0].model, Line((*self.senses.pose[:2], heading), length)
+        """Turn to a heading and follow that line, unless a fault or a hold ends it."""
+        model, line = self.scenario.robots[0].model, (*self.senses.pose[:2], heading)
         deadline = self.now + 15 + 10 * length
-        while not (self.faults or self.senses.hold) and (wanted := follow(line, self.senses.pose, model)):
+        while not (self.faults or self.senses.hold) and (wanted := follow(line, length, self.senses.pose, model)):
             assert self.now < deadline, "the move does not end"
             self.tick(accelerate(self.command, wanted, model, TICK))
         self.run(0.1)

@@ -17,7 +17,6 @@ from caql_ros.world.scenario_file import load_scenario
 from stand_in import truth
 
 PATIENCE = 90  # Seconds. Only a broken run waits this long for anything but its laps.
-BEELINE = ("--learner", "beeline:Beeline", "--train-steps", "0")
 WORKSTATION = "workstation"
 # As a terminal's shell starts a job. In a session of its own a process ignores Ctrl-Z, and under a script's `&` Ctrl-C.
 AS_A_JOB = """
@@ -78,7 +77,7 @@ class Lab:
     def start_run(self, *options):
         self._start(WORKSTATION, WORKSTATION, [*CAQL, "run", self.file, "--backend", "real", "--json", *options])
 
-    def start(self, quirks, aboard=BEELINE, run=("--laps", 0)):
+    def start(self, quirks, aboard=(), run=("--laps", 0)):
         """Start everything. `quirks` has one mapping for each base."""
         self.start_run(*run)
         for index, name in enumerate(self.scenario.names):

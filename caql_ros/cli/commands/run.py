@@ -16,9 +16,15 @@ from caql_ros.cli import options, run_options
     default="auto",
     help="auto takes the first that is installed of gazebo, classic and builtin.",
 )
-@click.option("--laps", type=click.IntRange(min=0), default=2, help="End after this many laps; 0 for no limit.")
-@click.option("--steps", type=click.IntRange(min=0), default=0, help="End after this many steps; 0 for no limit.")
-@click.option("--explore", type=click.IntRange(min=0), default=0, help="Steps of exploration before the first lap.")
+@click.option(
+    "--laps",
+    type=click.IntRange(min=0),
+    help="End after this many laps; 0 for no limit.  [default: 2, or 0 if a robot is idle]",
+)
+@click.option(
+    "--steps", type=click.IntRange(min=0), default=0, help="End after this many steps of 2 s; 0 for no limit."
+)
+@click.option("--explore", type=click.IntRange(min=0), default=0, help="Steps of 2 s to explore before the first lap.")
 @click.option(
     "--speed",
     type=click.FloatRange(0, 1000),

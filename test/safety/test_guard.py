@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import open_floor
 import pytest
+from caql_ros.control.guard import Guard
+from caql_ros.control.messages import DRIVING, HOLDING, Step
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caql_ros.control.guard import Guard
-from caql_ros.control.messages import DRIVING, HOLDING, Step
 from caql_ros.motion.unicycle import STOP, TICK, accelerate, advance
 from caql_ros.sensing.senses import Senses
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import socket
 from contextlib import suppress
-from pathlib import Path
 
 
 class Pulse:
-    """One end of it. The two share the private `folder` of their `caql robot`, and neither ever blocks."""
+    """One end of it. The two share a `name`, and neither ever blocks."""
 
-    def __init__(self, folder: Path) -> None:
-        self._address = f"\0{folder.name}"  # An abstract name, which ends with the process that holds it.
+    def __init__(self, name: str) -> None:
+        self._address = f"\0caql_ros/pulse/{name}"  # Abstract, so it ends with the process that holds it.
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
 
     def beat(self) -> bool:
@@ -22,10 +21,10 @@ class Pulse:
 
     def felt(self) -> bool:
         """Whether there has been a sign since the last call. The first call begins to listen."""
-        if not self._socket.getsockname():
-            self._socket.bind(self._address)
         beats = 0
-        with suppress(BlockingIOError):
+        with suppress(OSError):  # Nothing more has come, or an earlier standby that is ending still has the name.
+            if not self._socket.getsockname():
+                self._socket.bind(self._address)
             while self._socket.recv(1):
                 beats += 1
         return beats > 0

@@ -1,1 +1,0 @@
-"""Driving and guarding one robot, and pacing a team: plain code that knows nothing of ROS."""
