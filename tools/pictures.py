@@ -39,7 +39,7 @@ def runs() -> None:
     """The README's animation, and the maps of a report. Every robot is a Pilot in `caql simulate`."""
     with tempfile.TemporaryDirectory() as folder:
         simulate(load_scenario("swap16"), laps=1, record=Path(folder, "swap"))
-        animate(run_footage(load_record(Path(folder, "swap"))), FOLDER / "swap16.gif")
+        animate(run_footage(load_record(Path(folder, "swap"))), FOLDER / "swap16.gif", names=False)
         simulate(load_scenario("aisles"), minutes=20, record=Path(folder, "aisles"))
         run_report(load_record(Path(folder, "aisles"))).write_pictures(folder)
         for name in ("lost.png", "learned.png"):

@@ -25,19 +25,19 @@ LAST_FRAME_MS = 1000
 PALETTE_FRAMES = 5  # Frames, spread over the footage, from which the GIF's colours are chosen.
 
 
-def gif(footage: Footage) -> bytes:
-    """The content of a GIF that loops."""
-    camera, frames = _Camera(footage), len(footage.captions)
+def gif(footage: Footage, names: bool = True) -> bytes:
+    """The content of a GIF that loops. Without `names`, its legend does not list the robots."""
+    camera, frames = _Camera(footage, names), len(footage.captions)
     samples = [camera.shoot(frame) for frame in np.linspace(0, frames - 1, PALETTE_FRAMES).astype(int)]
     durations = [round(1000 / FRAME_RATE)] * (frames - 1) + [LAST_FRAME_MS]
     return encode(map(camera.shoot, range(frames)), durations, samples)
 
 
-def animate(footage: Footage, path: str | Path) -> None:
+def animate(footage: Footage, path: str | Path, names: bool = True) -> None:
     """Write footage to a GIF file."""
     if Path(path).suffix.lower() != ".gif":
         raise InputError(f"{path}: end the animation's name in .gif.")
-    content = gif(footage)
+    content = gif(footage, names)
     with atomic_write(path) as stream:
         stream.write(content)
 
@@ -45,10 +45,10 @@ def animate(footage: Footage, path: str | Path) -> None:
 class _Camera:
     """The floor is drawn once, and only what moves is drawn again for each frame."""
 
-    def __init__(self, footage: Footage) -> None:
+    def __init__(self, footage: Footage, names: bool) -> None:
         self._footage, scenario = footage, footage.scenario
         self._picture = picture = FloorPicture(scenario, " ", zoom=0.9)
-        picture.legend([*robot_keys(scenario), *_keys(footage), *draw_zones(picture), *draw_places(picture)])
+        picture.legend([*robot_keys(scenario, names), *_keys(footage), *draw_zones(picture), *draw_places(picture)])
         self._canvas = FigureCanvasAgg(picture.figure)
         self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(picture.figure.bbox)

@@ -158,10 +158,10 @@ def key(label: str, marker: str = "o", **style: Any) -> Line2D:
     return Line2D([], [], **{"linestyle": "", "marker": marker, "label": plain(label), **style})
 
 
-def robot_keys(scenario: Scenario) -> list[Artist]:
-    """An entry for each robot, or one for a team that has more robots than there are colours."""
-    if len(scenario.robots) > palette.DISTINCT:
-        return [key(f"robot ({len(scenario.robots)})", color=palette.colour(0))]
+def robot_keys(scenario: Scenario, names: bool = True) -> list[Artist]:
+    """An entry for each robot, or else one for all: without `names`, or with more robots than colours."""
+    if len(scenario.robots) > palette.DISTINCT or not names:
+        return [key(f"one of {len(scenario.robots)} robots", color=palette.colour(0))]
     mixed = len({robot.model.name for robot in scenario.robots}) > 1
     labels = [f"{robot.name} ({robot.model.name})" if mixed else robot.name for robot in scenario.robots]
     return [key(label, color=palette.colour(index)) for index, label in enumerate(labels)]

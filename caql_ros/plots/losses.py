@@ -12,7 +12,7 @@ from caql_ros.records.losses import Loss
 from caql_ros.world.scenario import Scenario
 
 LARGEST = 26  # Typographic points across the greatest loss.
-LABELLED = 5  # The greatest losses, whose time is written beside them.
+LABELLED = 10  # The greatest losses have their time written beside them, unless a greater one is close by.
 
 
 def loss_square(scenario: Scenario) -> float:
@@ -31,8 +31,9 @@ def loss_figure(scenario: Scenario, losses: list[Loss]) -> Figure:
         x, y = np.transpose([loss.spot for loss in losses])
         colours = [look(loss.activity).colour for loss in losses]
         picture.axes.scatter(x, y, areas, colours, alpha=0.8, edgecolors="white", linewidths=0.5, zorder=4)
-        for loss, area in zip(losses[:LABELLED], areas, strict=False):
-            picture.label(duration(loss.seconds), loss.spot, size=8, gap=area**0.5 / 2)
+        for k, (loss, area) in enumerate(zip(losses[:LABELLED], areas, strict=False)):
+            if (np.hypot(x[:k] - x[k], y[:k] - y[k]) * picture.points_a_metre > 2 * LARGEST).all():
+                picture.label(duration(loss.seconds), loss.spot, size=8, gap=area**0.5 / 2)
     causes = [look(activity) for activity in in_order({loss.activity for loss in losses})]
     picture.legend([*(key(cause.label, color=cause.colour, markersize=9) for cause in causes), *keys])
     return picture.figure

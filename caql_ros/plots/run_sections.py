@@ -22,7 +22,7 @@ from caql_ros.records.record import Record
 from caql_ros.records.summary import summary_line
 from caql_ros.records.tables import Table, by_job, by_lap, by_robot
 
-LEAST_DELAY = 0.5  # s. Shorter ones, as while a robot waits for its first pose, would swamp the table of waits.
+LEAST_DELAY = 0.5  # s. Shorter ones, as while a robot waits for its first pose, would swamp the tables and the map.
 FRAMES = 150  # Of the report's animation. `caql animate` makes longer ones.
 
 
@@ -86,7 +86,12 @@ def lost_time(record: Record) -> Section:
         "worst at": [worst[activity] or None for activity, _ in causes],
     }
     text = "Time is lost while a robot is not driving on, at its goal or idle. Detours count as driving."
-    return Section(question, text, table, {"lost.png": png(loss_figure(record.scenario, found))})
+    return Section(
+        question,
+        text,
+        table,
+        {"lost.png": png(loss_figure(record.scenario, [loss for loss in found if loss.seconds >= LEAST_DELAY]))},
+    )
 
 
 def days(record: Record) -> Section:
