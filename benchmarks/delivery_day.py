@@ -12,7 +12,7 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.delivery_floor import DWELL, ROBOTS, delivery, figures, write_scenario
+from benchmarks.delivery_floor import DWELL, OPEN_JOBS, ROBOTS, delivery, figures, floor_options, write_scenario
 from caql_ros import load_scenario
 from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.jobs.journal import Journal
@@ -23,28 +23,19 @@ from caql_ros.simulation.loop import Simulation
 from caql_ros.simulation.pilots import Pilots
 
 HOUR = round(3600 / TICK)  # Ticks
-OPEN_JOBS = 2 * ROBOTS  # Enough to keep every robot busy.
 
 
 @click.command(help=__doc__)
-@click.argument("map_file", metavar="[MAP]", default="sample_house")
-@click.option("--cell", type=float, help="For a MovingAI map: a cell's width in metres.")
+@floor_options
 @click.option("--hours", default=8.0, help="For how long jobs are sent.")
-@click.option("--tolerance", default=0.05, help="The scenario's goal_tolerance.")
-@click.option("--seed", default=0)
-@click.option("--record", type=click.Path(path_type=Path), help="A new folder in which to keep the record.")
-def main(map_file: str, cell: float | None, hours: float, tolerance: float, seed: int, record: Path | None) -> None:
+def main(map_file: str, cell: float | None, tolerance: float, seed: int, record: Path | None, hours: float) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, rng = Path(scratch), np.random.default_rng(seed)
-        scenario, record = (
-            load_scenario(write_scenario(map_file, cell, tolerance, folder, seed)),
-            record or folder / "record",
-        )
+        scenario = load_scenario(write_scenario(map_file, cell, tolerance, folder, seed))
+        record = record or folder / "record"
         pilots = Pilots(seed, learn=True, coordinator="abap", policy=None, explore=0, checkpoints=None, endless=True)
-        simulation, dispatcher = (
-            Simulation(scenario, pilots.make, seed),
-            Dispatcher(scenario, None, Journal(folder / "jobs.db")),
-        )
+        simulation = Simulation(scenario, pilots.make, seed)
+        dispatcher = Dispatcher(scenario, None, Journal(folder / "jobs.db"))
         megabytes, tick = [], 0
         with Recorder(scenario, True, record) as simulation.recorder, suppress(KeyboardInterrupt):
             while tick < hours * HOUR or dispatcher.ledger.open:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
+import click
 import numpy as np
 import yaml
 
@@ -16,8 +18,22 @@ from caql_ros.values.limit import solo_seconds
 from caql_ros.world.scenario import Scenario
 
 ROBOTS, PLACES = 4, 8
+OPEN_JOBS = 2 * ROBOTS  # Enough to keep every robot busy.
 DWELL = 3.0  # Seconds at each end of a delivery.
 BOX = 0.2  # Half of the box's width, in metres.
+
+
+def floor_options(command: Callable) -> Callable:
+    """The arguments that both benchmarks of deliveries take."""
+    for option in (
+        click.argument("map_file", metavar="[MAP]", default="sample_house"),
+        click.option("--cell", type=float, help="For a MovingAI map: a cell's width in metres."),
+        click.option("--tolerance", default=0.05, help="The scenario's goal_tolerance."),
+        click.option("--seed", default=0),
+        click.option("--record", type=click.Path(path_type=Path), help="A new folder in which to keep the record."),
+    ):
+        command = option(command)
+    return command
 
 
 def write_scenario(map_file: str, cell: float | None, tolerance: float, folder: Path, seed: int) -> Path:

@@ -11,9 +11,9 @@ from caql_ros.errors import RunError
 from caql_ros.jobs.job import Job
 
 _SET_UP = (
-    # With a write-ahead log a change outlives the process at once, and no tick waits for the disk to flush.
+    # A change must outlive the process, but not the machine, which takes the run with it. So no tick waits for a flush.
     "PRAGMA journal_mode = WAL",
-    "PRAGMA synchronous = NORMAL",
+    "PRAGMA synchronous = OFF",
     "CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, ended INTEGER, changed REAL, job TEXT)",
     "CREATE INDEX IF NOT EXISTS by_change ON jobs (ended, changed)",
     "CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT)",
