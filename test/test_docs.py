@@ -1,9 +1,12 @@
 """The manual's `python` and `bash` blocks run, in order, in one empty folder a page; and its links lead somewhere."""
 
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -36,14 +39,16 @@ def case(page):
 
 
 def follow(blocks, folder):
-    return subprocess.run(
-        [sys.executable, "-c", READER],
-        input=json.dumps(blocks),
-        cwd=folder,
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
+    """A page may start a run in the background. That is ended too, even if the page fails before it would end it."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-c", READER]
+    with subprocess.Popen(command, cwd=folder, text=True, start_new_session=True, **pipes) as reader:
+        try:
+            output = reader.communicate(json.dumps(blocks), timeout=600)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(reader.pid, signal.SIGTERM)
+    return subprocess.CompletedProcess(command, reader.returncode, *output)
 
 
 @pytest.mark.parametrize("page", [case(page) for page in PAGES if examples(page)])
