@@ -51,9 +51,9 @@ def gazebo() -> None:
     with virtual_display() as display:
         os.environ["DISPLAY"] = display
         with simulation("corridor", "--backend", "gazebo", "--speed", 1) as run:
-            run.wait_for_step(lambda step: step.step > 5)
+            run.wait_to_drive(0.8)
             call_gazebo(run, "/gui/move_to/pose", "GUICamera", CAMERA)
-            run.wait_for_step(lambda step: step.poses and step.poses[1][0] - step.poses[0][0] < 0.45)
+            run.wait_in_run(lambda: run.poses[-1][1, 0] - run.poses[-1][0, 0] < 0.45)
             ImageGrab.grab(xdisplay=display).resize((600, 500), Image.Resampling.LANCZOS).save(FOLDER / "gazebo.png")
 
 
