@@ -13,7 +13,7 @@ from caql_ros.records.record import Record
 
 HELD, DROPPED = "held", "dropped"  # What a robot does while a hold or a drop lasts, whatever its Pilot last said.
 NOT_LOST = ("driving", "arrived", "dwelling", "idle")  # Time in any other activity is lost.
-SHORTEST_LAP = 1.0  # s. What a run takes to end after its last lap is no further lap.
+LAP_SLACK = 1.0  # s by which a lap's end may differ from the next lap's goals, or from the end of the run.
 PATH_PERIOD = 0.5  # s between the poses along which a path is measured. Closer ones would add up their noise.
 LEAST_SHIFT = 0.03  # m. Among estimated poses, a smaller shift is the noise of a robot that stands.
 
@@ -37,9 +37,10 @@ class Scene(NamedTuple):
 
 
 def lap_edges(record: Record) -> list[float]:
-    """When each lap began, and when the last one ended or the run did."""
+    """When each lap began, and when the last one ended or the run did. A lap begins only with new goals."""
     edges = [0.0, *(lap.time for lap in record.of(ev.Lap))]
-    return [*edges, record.seconds] if record.seconds > edges[-1] + SHORTEST_LAP else edges
+    set_out = any(change.goal and change.time > edges[-1] - LAP_SLACK for change in record.of(ev.NewGoal))
+    return [*edges, record.seconds] if set_out and record.seconds > edges[-1] + LAP_SLACK else edges
 
 
 def spells(record: Record) -> list[Spell]:

@@ -54,6 +54,14 @@ def test_the_table_of_laps(record):
     }
 
 
+def test_standing_at_the_goals_after_the_last_lap_is_no_lap(tmp_path):
+    with Recorder(short_day.FLAT, True, tmp_path) as recorder:
+        for second in range(30):
+            recorder.tick(second, np.ones((2, 3)) * [[1], [2]], [[1, 1], [2, 2]])
+        recorder.add(ev.Lap(20))
+    assert by_lap(load_record(tmp_path))["seconds"] == [20]
+
+
 def test_the_table_of_jobs(record):
     jobs = by_job(record)
     assert list(zip(*(jobs[key] for key in ("places", "state", "waited", "took", "reason")), strict=True)) == [
