@@ -16,14 +16,13 @@ from caql_ros.jams.passing_order import PassingOrder
 from caql_ros.jams.puzzle import Piece, Puzzle
 from caql_ros.jams.search import solve
 from caql_ros.learning.experience import Experience
+from caql_ros.pilot.jam_members import STANDING, standing_together
 from caql_ros.pilot.watch import Watch
 from caql_ros.values.travel import travel_of
 from caql_ros.world.scenario import Scenario
 
-_STANDING = 1.5  # s without moving after which a robot counts as part of a jam.
-QUIET = 3.0
-"""Seconds for which all robots of a jam must have stood. The margin over `_STANDING` lets all see the same robots."""
-_LINK = 3.5  # m within which standing robots are part of the same jam.
+QUIET = 2 * STANDING
+"""Seconds for which all robots of a jam must have stood. The margin over `STANDING` lets all see the same robots."""
 _MOST_ROBOTS = 14  # In one puzzle. Those further from its middle are obstacles until the next try.
 _SPOTS = (120, 400)  # The sizes of puzzle that are tried. The larger takes in 80 m of single lane.
 _SETTLING = 1.0  # s between noticing a jam and moving, in which the others notice it too.
@@ -49,6 +48,7 @@ class JamClearing:
             experience,
             goal,
         )
+        self._lanes = travel_of(scenario, int(scenario.clearances.argmin())).lanes
         self.robots: list[int] = []
         """Those of the present jam."""
         self.no_way = ""
@@ -69,7 +69,7 @@ class JamClearing:
             self.no_way = ""
         if watch.stood(self._index) < QUIET or watch.now - self._ended < (_RETRY if self.no_way else QUIET):
             return
-        robots = self._standing_together()
+        robots = standing_together(self._index, watch, self._lanes, self._goal)
         if len(robots) > 1 and min(watch.stood(k) for k in robots) >= QUIET:
             self.robots, self._began = robots, watch.now
             self._search = self._solve(robots)
@@ -109,23 +109,6 @@ class JamClearing:
     def _end(self) -> None:
         self._search = self._order = None
         self._ended = self._watch.now
-
-    def _standing_together(self) -> list[int]:
-        """The robots of this robot's jam: those that stand short of their goals, and any that rest beside them."""
-        watch = self._watch
-        standing = np.flatnonzero((watch.now - watch.moved >= _STANDING) & ~watch.silent & ~np.isnan(watch.points))
-        unfinished = np.array([k for k in standing.tolist() if not watch.rests(k) and self._goal(k) is not None], int)
-        distances = np.abs(watch.points[unfinished] - watch.points[self._index])
-        if not len(unfinished) or distances.min() > _LINK:
-            return []
-        stuck, count = unfinished[distances.argmin(), None], 0
-        while len(stuck) > count:
-            count, stuck = len(stuck), unfinished[self._within_link(unfinished, stuck)]
-        return standing[self._within_link(standing, stuck)].tolist()
-
-    def _within_link(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        points = self._watch.points
-        return (np.abs(points[some, None] - points[others]) <= _LINK).any(1)
 
     def _solve(self, robots: list[int]) -> Generator[None, None, PassingOrder | None]:
         watch, scenario = self._watch, self._scenario

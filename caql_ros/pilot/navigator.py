@@ -28,7 +28,7 @@ _DECIDE_EVERY = 0.4  # s, in which a TurtleBot goes a fifth of a move.
 EPSILON = 1.0
 """Seconds within which two outcomes are near ties. A late, noisy view errs by about half of that."""
 _SHORT_WAIT = in_slots(0.5)  # A planned wait up to this long is left to the guard, which slows without stopping.
-_DEADLOCK_NEAR = in_slots(3)  # A robot stops this long before a conflict that neither robot can give way in.
+_DEADLOCK_NEAR = in_slots(3)  # A robot is stuck when a conflict in which neither can give way is this near.
 _NO_PROGRESS = 10.0  # s in which none of the robots involved got nearer its goal than ever, after which they stop.
 _GAIN = 1.0  # s nearer to a goal that count as progress: more than the noise of a view.
 _HOPELESS = 20.0  # s of standing before something with no way round it, after which the robot says so.
@@ -57,6 +57,7 @@ class Navigator:
         self._next_watch = self._next_decision = -math.inf
         self._planned: list[complex] = []
         self._records: dict[int, tuple[float, float]] = {}  # For each robot, its least seconds to go yet, and when.
+        self._measured_by = self.experience.costs
         self._stopped_until = -math.inf
 
     def steer(self, now: float, own: OwnPose, team: Teammates, goals: np.ndarray) -> None:
@@ -117,7 +118,7 @@ class Navigator:
             self._stopped_until = now + 3 * QUIET  # Time for the others to stop too, and for the jam to be noticed.
             self._records = {}
         stuck = now < self._stopped_until or group.deadlock <= _DEADLOCK_NEAR
-        self._drive(plan, own, stuck)
+        self._drive(plan, own, 0 if now < self._stopped_until else group.deadlock)
         waits_for_a_mover = any(self.watch.stood(members[k].index) < QUIET for k in group.ahead[0])
         if self.activity not in (Activity.BLOCKED, Activity.NO_WAY) and (stuck or not waits_for_a_mover):
             self._jam.notice()
@@ -130,29 +131,32 @@ class Navigator:
         before, self._records = self._records, {}
         for member, to_go in zip(group.members, group.solo, strict=True):
             least, when = before.get(member.index, (math.inf, now))
+            if self.experience.costs is not self._measured_by:  # Seconds by other costs cannot be compared.
+                least = to_go
             self._records[member.index] = (to_go, now) if to_go < least - _GAIN else (least, when)
+        self._measured_by = self.experience.costs
         if not involved:
             self._records[self._index] = group.solo[0], now
         return any(now - self._records[group.members[k].index][1] < _NO_PROGRESS for k in {0} | involved)
 
-    def _drive(self, plan: Plan, own: OwnPose, stuck: bool) -> None:
-        """Hand the follower the plan, as far as its first stop."""
+    def _drive(self, plan: Plan, own: OwnPose, until: int) -> None:
+        """Hand the follower the plan, as far as its first stop or the last place before the slot `until`."""
         me, lanes = plan.member, plan.member.lanes
         self.activity, self.reason = Activity.WAITING, ""
         if plan.stranded:
             self._follower.follow([])
             self.activity, self.reason = Activity.NO_WAY, self._no_way(me.point, "the floor has no way wide enough")
             return
-        route, face = ([], None) if stuck else self._route(plan)
+        route, face = self._route(plan, until) if until else ([], None)
         self._follower.follow(route, face)
         goal = self.watch.goals[self._index]
-        if self.activity == Activity.WAITING and not stuck:
+        if self.activity == Activity.WAITING:
             if not plan.moves and self.watch.rests(self._index):
                 self.activity = Activity.IDLE if goal is None else Activity.ARRIVED
             elif route and abs(route[-1] - own.point) > lanes.width / 4:
                 self.activity = Activity.DRIVING
 
-    def _route(self, plan: Plan) -> tuple[list[complex], float | None]:
+    def _route(self, plan: Plan, until: int) -> tuple[list[complex], float | None]:
         me, lanes = plan.member, plan.member.lanes
         route: list[complex] = []
         heading, now = me.heading, 0
@@ -161,7 +165,7 @@ class Navigator:
             turns_back = bool(route) and math.cos(lanes.bearing[move] - heading) < -0.5
             if self._obstructed(move, route[-1] if route else me.point):
                 return route, None
-            if departure - now - turn / SLOT > _SHORT_WAIT or turns_back:
+            if departure - now - turn / SLOT > _SHORT_WAIT or turns_back or arrival >= until:
                 return route, lanes.bearing[move]
             route = (route or [lanes.point[lanes.tail[move]]]) + [lanes.point[lanes.head[move]]]
             heading, now = lanes.bearing[move], arrival

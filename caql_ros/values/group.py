@@ -22,6 +22,7 @@ from caql_ros.world.plane import dot
 
 _CONFLICTS = 10  # Settled in one decision. Later ones are settled when they are nearer.
 _SOON = in_slots(8)  # Crossing and following cost as little if they are left until this near.
+_PROMPTLY = in_slots(4)  # Waiting this long for a robot ahead costs less than it would to have it step aside.
 _HEAD_STARTS = (0, in_slots(2.5), in_slots(10))
 """Slots for which the robot with the right of way may wait: none, for the other to turn round, or to come out first."""
 
@@ -118,12 +119,26 @@ class Group:
     def _outcomes(self, a: int, b: int) -> list[Outcome]:
         """The outcomes of a conflict that are within ε of the best."""
         # The robot that comes later mostly loses less by giving way, and its loss bounds the other's search.
-        if self._comes_later(b, a):
+        if self._follows(b, a) or (not self._follows(a, b) and self._comes_later(b, a)):
             a, b = b, a
         one = self.give_way(a, b)
+        if one and self._follows(a, b):
+            return [one]
         other = self.give_way(b, a, bound=one.loss + self.epsilon if one else math.inf)
         found = [outcome for outcome in (one, other) if outcome]
         return [outcome for outcome in found if outcome.loss <= min(o.loss for o in found) + self.epsilon]
+
+    def _follows(self, a: int, b: int) -> bool:
+        """Whether `b` is on `a`'s way and about to drive on along it, so that there is nothing to choose."""
+        follower, leader = self.plans[a], self.plans[b]
+        if leader.sets_off > _PROMPTLY or (leader.leaves is not None and leader.leaves < _PROMPTLY):
+            return False
+        behind = follower.near(leader.member.point, leader.member.lanes.clearance)
+        return (
+            bool(behind)
+            and not leader.near(follower.member.point, follower.member.lanes.clearance)
+            and not self._opposed(follower, leader)
+        )
 
     def _comes_later(self, a: int, b: int) -> bool:
         slot = self._conflicts[min(a, b), max(a, b)]

@@ -19,7 +19,7 @@ Angle = TypeVar("Angle", float, np.ndarray)
 _ROUNDED, _SETTING_OFF = math.pi / 2, math.pi / 6  # Turns that take no time: for a rolling robot, and a standing one.
 _BEND = 0.45
 """Seconds charged for each radian of a turn. Teammates read a robot's intent from its heading, so of routes that are
-about as quick it should keep to the straightest, and not swap them for the gain that a few centimetres of noise show."""
+about as quick it should keep to the straightest, and not swap them for a gain that is only noise."""
 
 _built: WeakKeyDictionary[Scenario, dict[tuple[float, ...], Travel]] = WeakKeyDictionary()
 

@@ -1,0 +1,52 @@
+"""Which robots make up a jam. It follows from the shared poses and goals, so each of them finds the same ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from caql_ros.pilot.watch import Watch
+from caql_ros.values.lanes import Lanes
+from caql_ros.world.plane import to_rows
+
+STANDING = 1.5
+"""Seconds without moving after which a robot can be part of a jam."""
+_CLOSE = (
+    3.6  # Lanes of driving between two robots that hold each other up: room for one more between them, and to spare.
+)
+_AROUND = 3.5  # m within which a standing robot may have to move for a jam to clear.
+
+
+def standing_together(index: int, watch: Watch, lanes: Lanes, goal: Callable[[int], complex | None]) -> list[int]:
+    """The jam that robot `index` stands in: robots that stand short of their goals, and any that stand beside them.
+
+    Where all is still, a jam takes in everyone around, and is solved at one go. In traffic most of those would only be
+    waiting their turn, and would drive off, so it takes in the close ones alone.
+    """
+    present = np.flatnonzero(~watch.silent & (np.abs(watch.points - watch.points[index]) < 4 * _AROUND))
+    points, standing = watch.points[present], watch.now - watch.moved[present] >= STANDING
+    unfinished = standing & np.array([not watch.rests(k) and goal(k) is not None for k in present.tolist()])
+    me = int(present.searchsorted(index))
+    around = np.abs(points[:, None] - points) <= _AROUND
+    members = _linked(me, around, unfinished)
+    if not standing[members].all():
+        places = lanes.place_tree.query(to_rows(points[standing]))[1]
+        close = np.zeros_like(around)
+        close[np.ix_(standing, standing)] = np.isfinite(
+            dijkstra(lanes.graph, indices=places, limit=_CLOSE * lanes.width)[:, places]
+        )
+        members = _linked(me, close, unfinished)
+    return present[members].tolist()
+
+
+def _linked(me: int, links: np.ndarray, unfinished: np.ndarray) -> np.ndarray:
+    """The unfinished robots that a chain of links joins to this one, and all robots linked to those."""
+    core = np.zeros(len(links), bool)
+    core[[me] if unfinished[me] else np.flatnonzero(links[me] & unfinished)[:1]] = True
+    while True:
+        members = links[core].any(0)
+        if (core == (members & unfinished)).all():
+            return members
+        core = members & unfinished
