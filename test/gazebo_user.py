@@ -19,7 +19,8 @@ def virtual_display():
 
 def call_gazebo(run, service, kind, request):
     """Call a service of a live run's Gazebo, whose partition is named after the run's folder."""
-    folder = next(command[3] for command in run.children().values() if "caql_ros.ros.hub" in command)
+    hub = next(command for command in run.children().values() if "caql_ros.ros.hub" in command)
+    folder = Path(hub[hub.index("--params-file") + 1]).parent
     types = ["--reqtype", f"gz.msgs.{kind}", "--reptype", "gz.msgs.Boolean"]
     command = ["gz", "service", "-s", service, *types, "--timeout", "20000", "--req", request]
-    subprocess.run(command, env={**os.environ, "GZ_PARTITION": Path(folder).name}, check=True)
+    subprocess.run(command, env={**os.environ, "GZ_PARTITION": folder.name}, check=True)

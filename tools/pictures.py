@@ -50,9 +50,10 @@ def gazebo() -> None:
     """The window, as the robots are about to pass."""
     with virtual_display() as display:
         os.environ["DISPLAY"] = display
-        with simulation("corridor", "--backend", "gazebo", "--speed", 1) as run:
-            run.wait_to_drive(0.8)
+        with simulation("corridor", "--backend", "gazebo", "--speed", 1, "--laps", 10) as run:
+            run.wait_for_state(lambda state: state.lap == 1)  # By now the window is open.
             call_gazebo(run, "/gui/move_to/pose", "GUICamera", CAMERA)
+            run.wait_for_state(lambda state: state.lap >= 2 and state.lap % 2 == 0)
             run.wait_in_run(lambda: run.poses[-1][1, 0] - run.poses[-1][0, 0] < 0.45)
             ImageGrab.grab(xdisplay=display).resize((600, 500), Image.Resampling.LANCZOS).save(FOLDER / "gazebo.png")
 
