@@ -50,7 +50,13 @@ def parse(text: str) -> dict[str, Any]:
 
 def check(request: dict[str, Any], kind: str) -> None:
     """Raise an `InputError` unless this is a request of its `kind`: "job" or "keep_out"."""
-    validate(request, _schemas()[kind], "the request")
+    try:
+        json.dumps(request, ensure_ascii=False).encode()  # Its words come back in messages, logs and records.
+        validate(request, _schemas()[kind], "the request")
+    except UnicodeError as error:
+        raise InputError("the request has text that is not UTF-8.") from error
+    except RecursionError as error:
+        raise InputError("the request is nested too deeply.") from error
 
 
 def label(request: dict[str, Any], key: str) -> str:

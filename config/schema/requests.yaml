@@ -1,7 +1,7 @@
 # What a running team can be asked, as JSON. docs/jobs.md names the topics.
 x-shared:
   - &number {type: number, minimum: -100000, maximum: 100000, description: a finite number}
-  - &label {type: string, pattern: '^[\w .:/@+-]{1,64}\Z', description: "1 to 64 letters, digits, spaces and .:/@+-_"}
+  - &label {type: string, pattern: '^(?! )[\w .:/@+-]{1,64}(?<! )\Z', description: "1 to 64 letters, digits, spaces and .:/@+-_"}
   - &dwell {type: number, minimum: 0, maximum: 86400, description: 0 to 86400 seconds}
   - &place
     type: [string, array]

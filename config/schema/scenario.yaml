@@ -90,9 +90,9 @@ properties:
     maxProperties: 1000
     propertyNames:
       type: [string, integer]
-      pattern: '^\w[\w .''-]*\Z'
+      pattern: '^[^\s,:-][^,:\x00-\x1f]*\Z'  # `caql send` reads a comma, a colon or a first dash otherwise.
       maxLength: 40
-      description: a name of up to 40 letters, digits, spaces, dots, dashes and apostrophes
+      description: a name of up to 40 characters that has no comma or colon and does not start with a dash
     additionalProperties: *place
   one_way:
     type: [array, "null"]

@@ -88,11 +88,9 @@ class JobClient:
         A place is a name, (x, y), (x, y, degrees), or {"place": one of those, "dwell": seconds}. Sending an `id` that
         the run already has makes no new job, and gives that one.
         """
-        if id is not None and not (isinstance(id, str) and id.strip() == id != "" and id.isprintable()):
-            raise InputError(f"a job's id is a short line of text, and this is {id!r}.")
-        if id:
+        if id is not None:
             self._catch_up()
-        job = self._track(id or new_id())
+        job = self._track(new_id() if id is None else id)
         request = topics.as_message({"job": job.id, "places": places, "robot": robot, "dwell": dwell})
         self._request(topics.SEND, request, lambda: job.state not in ("", topics.UNKNOWN))
         return job
@@ -159,11 +157,13 @@ class JobClient:
             vars(job).update({key: value for key, value in content.items() if key in vars(job)})
 
     def _track(self, job: SentJob | str) -> SentJob:
-        sent = SentJob(job) if isinstance(job, str) else job
+        sent = job if isinstance(job, SentJob) else SentJob(str(job).strip())
+        if not (sent.id and sent.id.isprintable()):
+            raise InputError(f"a job's id is a short line of text, and this is {job!r}.")
         return self._jobs.setdefault(sent.id, sent)
 
     def _ask(self, topic: str, job: SentJob | str, settled: Callable[[SentJob], bool]) -> SentJob:
-        sent = self._track(job.strip() if isinstance(job, str) else job)
+        sent = self._track(job)
         was_known = sent.state not in ("", topics.UNKNOWN)
         if not sent.ended:
             self._catch_up()
