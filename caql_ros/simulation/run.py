@@ -55,10 +55,13 @@ def simulate(
     checkpoints: str | Path | None = None,
     driver: DriverFactory | None = None,
     progress: Callable[[int], object] | None = None,
+    listen: Callable[[ev.Event], object] | None = None,
+    time_limit: float = math.inf,
 ) -> Result:
     """Drive `laps` laps (2 unless given), or to endless random goals for `minutes` of simulated time.
 
     `driver` makes each robot's driver in place of a Pilot. `progress` is told of each lap, or else of each second.
+    `listen` is told of each arrival, lap and drop. Laps that are not over after `time_limit` simulated seconds fail.
     """
     routine = _routine(scenario, laps, minutes, seed)
     folder = Path(record) if record else None
@@ -74,9 +77,9 @@ def simulate(
     options |= {"minutes": minutes, "explore": explore, "outages": [str(outage) for outage in outages]}
     with Recorder(scenario, True, folder, options) as simulation.recorder:
         simulation.recorder.keep_policies(pilots.loaded_files)
-        run = _Run(simulation, Dispatcher(scenario, routine), None if driver else pilots, outages)
+        run = _Run(simulation, Dispatcher(scenario, routine), None if driver else pilots, outages, listen)
         try:
-            run.play(math.inf if minutes is None else 60 * minutes, progress or (lambda _: None))
+            run.play(time_limit if minutes is None else 60 * minutes, progress or (lambda _: None))
         finally:
             pilots.save()
             pilots.keep_memories(simulation.recorder)
@@ -103,9 +106,15 @@ class _Run:
     """Carries goals from the dispatcher to the simulation, and poses and statuses back."""
 
     def __init__(
-        self, simulation: Simulation, dispatcher: Dispatcher, pilots: Pilots | None, outages: Sequence[Outage]
+        self,
+        simulation: Simulation,
+        dispatcher: Dispatcher,
+        pilots: Pilots | None,
+        outages: Sequence[Outage],
+        listen: Callable[[ev.Event], object] | None,
     ) -> None:
         self._simulation, self._dispatcher, self._pilots, self._outages = simulation, dispatcher, pilots, outages
+        self._listen = listen
         self._lap_ends = [0.0]
         self._drop_outs: list[str] = []  # Of robots that were given no outage.
 
@@ -118,7 +127,7 @@ class _Run:
             exploring = pilots and pilots.exploring(simulation)
             for event in dispatcher.tick(now, simulation.reported, statuses, running=not exploring):
                 self._hear(event)
-            if routine.laps > laps or (seconds < math.inf and now and now % 1 == 0):
+            if routine.laps > laps or (isinstance(routine, EndlessGoals) and now and now % 1 == 0):
                 progress(1)
             if routine.finished or routine.failure or now >= seconds or self._is_deserted():
                 break
@@ -136,6 +145,8 @@ class _Run:
         summary["lap_seconds"] = [round(b - a, 3) for a, b in zip(self._lap_ends, self._lap_ends[1:], strict=False)]
         summary["goals_given_up"] = routine.given_up if isinstance(routine, EndlessGoals) else 0
         failures = [routine.failure, *self._drop_outs[:1], "no robot is left to drive" * self._is_deserted()]
+        if isinstance(routine, Laps) and not routine.finished and not any(failures):
+            failures.append(f"lap {routine.laps + 1} was not over after {summary['seconds']:.0f} s")
         if first := recorder.first_contact:
             touch = f"{first.robot} and {first.other}, at {first.time:.1f} s"
             failures.append(f"{count(summary['contacts'], 'contact')}, the first between {touch}")
@@ -144,6 +155,8 @@ class _Run:
 
     def _hear(self, event: ev.Event) -> None:
         self._simulation.recorder.add(event)
+        if self._listen:
+            self._listen(event)
         if isinstance(event, ev.Lap):
             self._lap_ends.append(event.time)
         # Laps go on without a robot that has dropped out. Unless that was asked for, their times would mislead.

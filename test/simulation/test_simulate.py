@@ -159,3 +159,11 @@ def test_bad_input_is_refused_and_leaves_the_records_folder_free(keys, message, 
 def test_a_scenario_with_nothing_to_drive_is_refused(scenario, message):
     with pytest.raises(InputError, match=message):
         simulate(scenario)
+
+
+def test_a_lap_fails_at_its_time_limit_and_a_listener_hears_the_arrivals():
+    room, heard = load_scenario("room"), []
+    assert simulate(room, laps=1, time_limit=3, listen=heard.append).failure == "lap 1 was not over after 3 s"
+    assert not any(isinstance(event, ev.Arrival) for event in heard)
+    assert not simulate(room, laps=1, time_limit=60, listen=heard.append).failure
+    assert {event.robot for event in heard if isinstance(event, ev.Arrival)} == set(room.names)
