@@ -1,1 +1,1 @@
-"""Benchmarks. `python -m benchmarks` runs them all."""
+"""Benchmarks. `python -m benchmarks` lists the sections, and docs/benchmarks.md describes them."""

@@ -1,28 +1,23 @@
-"""Run the benchmarks, each in a process of its own with one BLAS thread, and print their tables as Markdown."""
+"""Run one section of the benchmarks, store its rows under docs/results/, and write docs/results.md again."""
 
 import os
-import subprocess
 import sys
-from pathlib import Path
+from importlib import import_module
 
 import click
 
-ROOT = Path(__file__).parents[1]
-SECTIONS = ("calls", "commands", "nodes", "stops", "quality", "habit", "online", "fleets", "localization", "learners")
+from benchmarks.store import ROOT, SECTIONS
 
 
-@click.command(help=__doc__)
-@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
-def main(sections: tuple[str, ...]) -> None:
+@click.command(help=__doc__, no_args_is_help=True, context_settings={"allow_interspersed_args": False})
+@click.argument("section", type=click.Choice([*SECTIONS, "page"]))
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def main(section: str, arguments: tuple[str, ...]) -> None:
+    # Set before NumPy is imported, and for child processes too. The ROS sections use the tests' stand-in bases.
+    sys.path.append(str(ROOT / "test"))
     paths = [str(ROOT), str(ROOT / "test"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    failed = []
-    for section in sections or SECTIONS:
-        click.echo(f"## {section}\n")
-        if subprocess.run([sys.executable, "-m", f"benchmarks.{section}"], env=env, cwd=ROOT).returncode:
-            failed.append(section)
-    if failed:
-        raise click.ClickException(f"these did not finish: {', '.join(failed)}")
+    os.environ.update(PYTHONPATH=os.pathsep.join(paths), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    import_module(f"benchmarks.{section}").main(list(arguments), prog_name=f"python -m benchmarks {section}")
 
 
 main()

@@ -16,14 +16,15 @@ def floor_plan(seed: int, robots: int | None = None, size: float | None = None) 
     """A scenario of 2 to 6 Burgers on a floor 4 to 10 m a side, unless these are given."""
     rng = np.random.default_rng(seed)
     extent = np.full(2, size) if size else rng.uniform(4, 10, 2).round(1)
-    obstacles = np.round(_rooms(np.zeros(2), extent, rng), 2).reshape(-1, 4)
+    obstacles = np.round(rooms(np.zeros(2), extent, rng), 2).reshape(-1, 4)
     count = robots or int(rng.integers(2, 7))
     places = rng.permutation(spread(box_floor(extent.tolist(), obstacles)[0], 0.174, 4 * count, rng)).tolist()
     team = [{"name": f"r{k}", "model": "burger", "start": places[k], "goal": places[-1 - k]} for k in range(count)]
     return parse_scenario({"world": {"size": extent.tolist(), "obstacles": obstacles.tolist()}, "robots": team})
 
 
-def _rooms(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+def rooms(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The boxes of the walls and furniture between two corners."""
     span = high - low
     if span.max() < rng.uniform(3, 5):
         corners = rng.uniform(low + 0.7, np.maximum(high - 1.3, low + 0.7), (rng.integers(0, 3), 2))
@@ -34,4 +35,4 @@ def _rooms(low: np.ndarray, high: np.ndarray, rng: np.random.Generator) -> list[
     door = wall + along * rng.uniform(0.05, span.min() - width - 0.05)
     end = wall + along * span + across * _WALL
     pieces = [np.r_[wall, door + across * _WALL], np.r_[door + along * width, end]]
-    return [*pieces, *_rooms(low, end - across * _WALL, rng), *_rooms(wall + across * _WALL, high, rng)]
+    return [*pieces, *rooms(low, end - across * _WALL, rng), *rooms(wall + across * _WALL, high, rng)]
