@@ -91,6 +91,17 @@ class TestWithOneDesk:
             process.send_signal(signal.SIGINT)
         assert (process.returncode, team.job("long").state) == (1, "cancelled")
 
+    def test_a_watch_follows_the_team_until_ctrl_c(self, team):
+        command = [*CAQL, "status", "--watch"]
+        terminal = {**environment(), "FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "120"}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=terminal) as process:
+            until(lambda: "Jobs:" in process.stdout.readline())
+            team.send("desk", dwell=9999, id="watched")
+            until(lambda: "watched" in process.stdout.readline())
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+        assert (process.returncode, team.cancel("watched").state) == (0, "cancelled")
+
     def test_status_shows_jobs_and_areas_and_cancel_clears_the_queue(self, team):
         jobs = [team.send("store", dwell=9999, id=f"wait{number}") for number in range(3)]
         assert caql("keep-out", "spill", "-1", "2.5", "2", "4").returncode == 0
