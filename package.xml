@@ -42,6 +42,7 @@
   <exec_depend condition="$CAQL_ABOARD != 1 and $ROS_DISTRO != humble">ros_gz_sim</exec_depend>
   <exec_depend condition="$CAQL_ABOARD != 1">rviz2</exec_depend>
 
+  <test_depend>nav2_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
