@@ -14,6 +14,10 @@ from caql_ros.gazebo.chassis import Chassis
 from caql_ros.gazebo.throttle import STEPS_A_TICK
 from caql_ros.gazebo.topics import gazebo_topic, world_name
 from caql_ros.motion.unicycle import TICK
+from caql_ros.gazebo.prop_models import prop_models
+from caql_ros.simulation.lidar import RANGE
+from caql_ros.simulation.props import Props
+from caql_ros.world.rehearsal import Rehearsal
 from caql_ros.world.scenario import Scenario
 
 CAMERA_PITCH = 1.2
@@ -23,6 +27,10 @@ def world_sdf(scenario: Scenario, classic: bool = False, speed: float = 1.0) -> 
     """The world for Gazebo Harmonic or later, or else for Gazebo Classic, at `speed` times real time (0: no limit)."""
     if scenario.is_points:
         raise InputError(f"{scenario.name}: points have no body to simulate. Give each robot a model, such as burger.")
+    if classic and scenario.rehearsal != Rehearsal():
+        raise InputError(
+            f"{scenario.name}: Gazebo Classic cannot play a `rehearsal`. Use --backend builtin, or Harmonic or later."
+        )
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("caql_ros.gazebo"),
         autoescape=True,
@@ -50,6 +58,9 @@ def world_sdf(scenario: Scenario, classic: bool = False, speed: float = 1.0) -> 
         palette=palette,
         chassis=Chassis,
         topic=gazebo_topic,
+        prop_models=prop_models(Props(scenario)),
+        lidar_range=RANGE,
+        tau=math.tau,
     )
 
 
