@@ -132,3 +132,14 @@ class News:
     """What has just happened, from the hub for the record. Each entry is a `records.events.Event` and its `kind`."""
 
     events: list[dict[str, Any]]
+
+
+@dataclass
+class Scene:
+    """A rehearsal's props as they truly stand, from the simulator to the monitor. No robot reads it."""
+
+    time: float
+    boxes: list[list[float]]
+    people: list[list[float]]  # x, y and radius.
+    slow_floor: list[list[float]]
+    contacts: list[tuple[float, str, str]]  # All so far: when, which robot, and the kind of prop.

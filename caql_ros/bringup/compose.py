@@ -25,6 +25,7 @@ from caql_ros.records.writer import check_free
 from caql_ros.ros.settings import FOLDER_VARIABLE, Settings
 from caql_ros.safety.tuning import Tuning
 from caql_ros.sensing.wiring import check_wiring
+from caql_ros.world.rehearsal import Rehearsal
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.scenario_file import MARGIN, load_scenario
 
@@ -49,7 +50,8 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
         if getattr(settings, option) is not None:
             raise InputError(f"{option}: real robots' agents run aboard, so give it to each `caql robot`, not here.")
     if backend == "auto":
-        backend = next(name for name in SIMULATORS if name == "builtin" or gazebo.installed(name))
+        able = [name for name in SIMULATORS if name != "classic" or settings.scenario.rehearsal == Rehearsal()]
+        backend = next(name for name in able if name == "builtin" or gazebo.installed(name))
     elif backend in ("gazebo", "classic") and not gazebo.installed(backend):
         raise InputError(gazebo.missing(backend))
     if settings.record:

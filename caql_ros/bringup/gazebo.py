@@ -18,8 +18,9 @@ from caql_ros.bringup.process import OnExit, Process, node
 from caql_ros.gazebo import bindings
 from caql_ros.gazebo.sdf import world_sdf
 from caql_ros.gazebo.throttle import is_stepped
-from caql_ros.gazebo.topics import bridge_configuration, control_service
+from caql_ros.gazebo.topics import bridge_configuration, control_service, pose_service
 from caql_ros.ros.settings import Settings
+from caql_ros.world.rehearsal import Rehearsal
 
 HARMONIC = 8
 
@@ -56,7 +57,9 @@ def processes(settings: Settings) -> list[Process]:
     else:
         world.write_text(world_sdf(settings.scenario, speed=settings.speed), encoding="utf-8")
         run = [] if is_stepped(settings.speed) else ["-r"]
-        server = [Process("gazebo", ["gz", "sim", "-s", *run, str(world)]), *_link(settings)]
+        lidars = ["--headless-rendering"] if settings.scenario.rehearsal.lidar else []
+        advice = "Its lidars are drawn with EGL: apt install libegl-mesa0 libgl1-mesa-dri." if lidars else ""
+        server = [Process("gazebo", ["gz", "sim", "-s", *run, *lidars, str(world)], advice=advice), *_link(settings)]
         window = Process("gazebo_window", _window_command(), OnExit.END)
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     window = replace(window, advice="Where no window can open, run with --headless (headless:=true).")
@@ -79,15 +82,17 @@ def _classic_prefix() -> list[str]:
 
 
 def _link(settings: Settings) -> list[Process]:
-    """What carries topics between Gazebo and ROS, and paces Gazebo."""
-    bridge = _bridge()
+    """What carries topics between Gazebo and ROS, paces Gazebo, and plays a rehearsal in it."""
+    scenario, bridge = settings.scenario, _bridge()
+    helpers = ["pacing", *["rehearsal"] * (scenario.rehearsal != Rehearsal())]
     if bridge is None:
-        return [node("gazebo.relay", settings), node("gazebo.pacing", settings)]
+        return [node(f"gazebo.{name}", settings) for name in ("relay", *helpers)]
     configuration = settings.folder / "bridge.yaml"
-    configuration.write_text(yaml.safe_dump(bridge_configuration(settings.scenario.names)))
-    service = f"{control_service(settings.scenario)}@ros_gz_interfaces/srv/ControlWorld"
-    command = [bridge, service, "--ros-args", "-p", f"config_file:={configuration}"]
-    return [Process("bridge", command), node("gazebo.bridged_pacing", settings)]
+    configuration.write_text(yaml.safe_dump(bridge_configuration(scenario)))
+    services = [f"{control_service(scenario)}@ros_gz_interfaces/srv/ControlWorld"]
+    services += [f"{pose_service(scenario)}@ros_gz_interfaces/srv/SetEntityPose"] * ("rehearsal" in helpers)
+    command = [bridge, *services, "--ros-args", "-p", f"config_file:={configuration}"]
+    return [Process("bridge", command), *(node(f"gazebo.bridged_{name}", settings) for name in helpers)]
 
 
 def _window_command() -> list[str]:

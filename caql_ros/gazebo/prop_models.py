@@ -26,7 +26,8 @@ def prop_models(props: Props) -> list[PropModel]:
         for (x0, y0, x1, y1), present in zip(props.all_boxes.tolist(), props.present.tolist(), strict=True)
     ]
     footprints += [(x, y, 2 * radius, 2 * radius, True) for x, y, radius in props.discs.tolist()]
-    return [
-        PropModel(f"{kind}-{number}", kind, (x, y, HEIGHTS[kind] / 2 if present else PUT_AWAY), (*sides, HEIGHTS[kind]))
-        for number, (kind, (x, y, *sides, present)) in enumerate(zip(props.kinds, footprints, strict=True), 1)
-    ]
+    models = []
+    for number, (kind, (x, y, length, width, present)) in enumerate(zip(props.kinds, footprints, strict=True), 1):
+        centre = x, y, HEIGHTS[kind] / 2 if present else PUT_AWAY
+        models.append(PropModel(f"{kind}-{number}", kind, centre, (length, width, HEIGHTS[kind])))
+    return models

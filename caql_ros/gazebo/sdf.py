@@ -11,10 +11,10 @@ import numpy as np
 from caql_ros import palette
 from caql_ros.errors import InputError
 from caql_ros.gazebo.chassis import Chassis
+from caql_ros.gazebo.prop_models import prop_models
 from caql_ros.gazebo.throttle import STEPS_A_TICK
 from caql_ros.gazebo.topics import gazebo_topic, world_name
 from caql_ros.motion.unicycle import TICK
-from caql_ros.gazebo.prop_models import prop_models
 from caql_ros.simulation.lidar import RANGE
 from caql_ros.simulation.props import Props
 from caql_ros.world.rehearsal import Rehearsal

@@ -51,10 +51,10 @@ class WallClock:
 
 
 class SimulatorClock:
-    """The stamps of one robot's true poses on `/NAME/odom`. `pose` is the one of the present tick."""
+    """The stamps of one robot's odometry on `topic`. `pose` is the one of the present tick."""
 
-    def __init__(self, node: RobotNode) -> None:
-        self._node = node
+    def __init__(self, node: RobotNode, topic: str) -> None:
+        self._node, self._topic = node, topic
         self._now, self._ticked_at = -math.inf, math.inf
         self.pose: Pose | None = None
 
@@ -80,7 +80,7 @@ class SimulatorClock:
             if (silence := time.monotonic() - self._ticked_at) > REPEAT:
                 stalled(silence)
 
-        self._node.create_subscription(Odometry, self._node.topic(protocol.ODOM), hear, protocol.LATEST)
+        self._node.create_subscription(Odometry, self._topic, hear, protocol.LATEST)
         self._node.create_timer(REPEAT, watch)
 
 

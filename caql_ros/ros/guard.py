@@ -15,10 +15,12 @@ from caql_ros.ros.drive import Drive
 from caql_ros.ros.node import RobotNode, run_nodes
 from caql_ros.ros.preflight import refuse_base
 from caql_ros.ros.real_base import RealBase
+from caql_ros.ros.rehearsed_base import RehearsedBase
 from caql_ros.ros.simulated_base import SimulatedBase
 from caql_ros.ros.team_feed import follow_team
 from caql_ros.safety.guard import Guard
 from caql_ros.sensing.senses import Senses
+from caql_ros.sensing.wiring import simulated_wiring
 
 LAST_ZEROS = 5
 SAY_EVERY = 2.0  # s between two looks at whether the robot's own log needs a line.
@@ -90,8 +92,11 @@ class GuardNode(RobotNode):
 
 def _connect(node: RobotNode) -> tuple[Clock, Base]:
     if node.settings.simulated:
-        truth = SimulatorClock(node)
-        return truth, SimulatedBase(node, truth)
+        rehearsal = node.scenario.rehearsal
+        wiring = simulated_wiring(node.robot, rehearsal)
+        ticks = SimulatorClock(node, wiring.odom)
+        has_senses = rehearsal.lidar or rehearsal.odometry
+        return ticks, RehearsedBase(node, ticks, wiring) if has_senses else SimulatedBase(node, ticks)
     clock = WallClock(node)
     return clock, RealBase(node, clock)
 

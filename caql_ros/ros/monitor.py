@@ -15,7 +15,7 @@ from geometry_msgs.msg import PoseArray
 from nav_msgs.msg import Odometry
 
 from caql_ros.errors import RunError
-from caql_ros.messages import News, RunState
+from caql_ros.messages import News, RunState, Scene
 from caql_ros.records import events as ev
 from caql_ros.records.frames import BACKLOG, Frames
 from caql_ros.records.recorder import Recorder
@@ -45,10 +45,12 @@ class Monitor(RunNode):
         self._jobs: dict[str, tuple[str, str]] = {}  # The robot and the label of each job that is under way.
         self._state: RunState | None = None
         self._began = self._deadline = math.inf
-        self._laps = 0
+        self._laps = self._prop_contacts = 0
+        self._props = ev.Props(0, [], [], [])
         protocol.listen(self, protocol.EVENTS, News, self._hear_news, protocol.EVERY)
         protocol.listen(self, protocol.RUN, RunState, self._hear_state, protocol.LATCHED)
         if settings.simulated:
+            protocol.listen(self, protocol.SCENE, Scene, self._hear_scene, protocol.LATCHED)
             self._mark = local_simulation.announce()
             for index, name in enumerate(self.scenario.names):
                 hear = partial(self._hear_odom, index)
@@ -88,6 +90,13 @@ class Monitor(RunNode):
                 self._recorder.tick(now, poses, self._goals)
         while self._events and self._recorder.now > -math.inf:
             self._recorder.add(self._events.pop(0))
+
+    def _hear_scene(self, scene: Scene) -> None:
+        self._props = ev.Props(scene.time, scene.boxes, scene.people, scene.slow_floor)
+        self._events += [ev.Contact(*contact) for contact in scene.contacts[self._prop_contacts :]]
+        self._prop_contacts = len(scene.contacts)
+        if self._recorder.now > -math.inf:
+            self._recorder.props(scene.time, scene.boxes, scene.people, scene.slow_floor)
 
     def _hear_news(self, news: News) -> None:
         for fields in news.events:
@@ -129,6 +138,7 @@ class Monitor(RunNode):
                 self._recorder.recent_stops,
                 jobs=dict(self._jobs.values()),
                 keep_outs=state.keep_out,
+                props=self._props,
                 blocked=self._memories.obstacles() if self._markers.watched else (),
             )
             self._finish_if_caught_up(state)

@@ -24,6 +24,7 @@ RUN = "/team/run"
 EVENTS = "/team/events"
 POSES = "/team/poses"
 ARM = "/team/arm"
+SCENE = "/team/scene"
 MARKERS = "/team/markers"
 HUB = "/team/pose_hub"
 STANDS_AT = "stands_at."  # With a robot's name, the hub's parameter for where that robot has been put: "X Y" or GONE.

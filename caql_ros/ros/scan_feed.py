@@ -10,8 +10,9 @@ from sensor_msgs.msg import LaserScan
 from caql_ros.messages import Status
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RobotNode
+from caql_ros.ros.sensors import beams_of
 from caql_ros.sensing.resampling import from_centre, nearest_only
-from caql_ros.sensing.wiring import wiring_of
+from caql_ros.sensing.wiring import simulated_wiring, wiring_of
 
 TURNING = 0.5  # rad/s. A scan is some 0.1 s old, so a faster turn moves a wall 1 m away by more than a margin.
 SMEARED_FOR = 0.4  # s after a turn: the lidar's delay, and its own turn.
@@ -22,14 +23,14 @@ class ScanFeed:
     """Keeps the latest scan until it is taken."""
 
     def __init__(self, node: RobotNode) -> None:
-        wiring = wiring_of(node.robot)
+        rehearsal = node.scenario.rehearsal
+        wiring = simulated_wiring(node.robot, rehearsal) if node.settings.simulated else wiring_of(node.robot)
         self._mount, self._model = wiring.scan_mount, node.robot.model
         self._scan: LaserScan | None = None
         self._turned_at = -math.inf
         self._blanks = 0
-        simulated = node.topic(protocol.SCAN) if node.scenario.rehearsal.lidar else ""
-        if topic := simulated if node.settings.simulated else wiring.scan:
-            node.create_subscription(LaserScan, topic, self._hear, protocol.LATEST)
+        if wiring.scan:
+            node.create_subscription(LaserScan, wiring.scan, self._hear, protocol.LATEST)
 
     def take(self, status: Status) -> np.ndarray | None:
         """The ranges that `Pilot.drive` takes at the tick of this `status`, if a scan has come since the last."""
@@ -38,13 +39,11 @@ class ScanFeed:
         scan, self._scan = self._scan, None
         if scan is None:
             return None
-        ranges = np.asarray(scan.ranges, float)
-        echoed = (ranges > 0) & (ranges >= scan.range_min) & (ranges < scan.range_max)
-        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-        self._blanks = 0 if echoed.any() else self._blanks + 1
+        angles, ranges = beams_of(scan)
+        self._blanks = 0 if np.isfinite(ranges).any() else self._blanks + 1
         if 0 < self._blanks < BLANKS or len(ranges) < 2 or not np.isfinite(angles).all():
             return None
-        ranges = from_centre(angles, np.where(echoed, ranges, np.nan), self._mount, self._model)
+        ranges = from_centre(angles, ranges, self._mount, self._model)
         return nearest_only(ranges) if status.time - self._turned_at < SMEARED_FOR else ranges
 
     def _hear(self, scan: LaserScan) -> None:

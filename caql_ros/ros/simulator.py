@@ -14,6 +14,7 @@ from caql_ros.ros import protocol
 from caql_ros.ros.clocks import REPEAT
 from caql_ros.ros.node import RunNode, run_nodes
 from caql_ros.ros.pacer import Pacer
+from caql_ros.ros.rehearsal_topics import RehearsalTopics
 from caql_ros.simulation.world import World
 
 
@@ -35,6 +36,7 @@ class Simulator(RunNode):
             self._odometry.append((publisher, message))
             commands = protocol.topic(name, protocol.CMD_VEL)
             self.create_subscription(Twist, commands, partial(self._hear_command, k), protocol.RELIABLE)
+        self._rehearsal = RehearsalTopics(self)
         self._pacer = Pacer(self, self._advance)
         self.create_timer(REPEAT, self._repeat)
         if self.settings.speed:
@@ -51,7 +53,15 @@ class Simulator(RunNode):
         if self._due and self._pacer.answered >= self._world.now - TICK / 2:
             self._due = not self.settings.speed
             self._world.step(self._commands, TICK)
+            self._rehearse()
             self._publish()
+
+    def _rehearse(self) -> None:
+        world = self._world
+        self._rehearsal.props(world.now, world.props, world.poses[:, :2])
+        for index, scan in enumerate(world.due_scans()):
+            if scan is not None:
+                self._rehearsal.scan(index, world.now, scan)
 
     def _repeat(self) -> None:
         if self._world.now == self._time_at_repeat:
@@ -65,6 +75,8 @@ class Simulator(RunNode):
             protocol.place(message.pose.pose, pose)
             message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, velocity)
             publisher.publish(message)
+        for index, odometer in enumerate(world.odometry):
+            self._rehearsal.odometry(index, world.now, odometer.pose)
         self._clock_out.publish(Clock(clock=now))
 
 

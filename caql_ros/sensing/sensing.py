@@ -62,14 +62,14 @@ class Sensing:
         self._doubts = 0  # Scans in a row that contradicted the floor plan.
         self._armed = False
 
-    def read_scan(self, now: float, angles: np.ndarray, ranges: np.ndarray) -> None:
-        """Take in a scan, with NaN for a beam without an echo."""
+    def read_scan(self, now: float, angles: np.ndarray, ranges: np.ndarray, age: float = 0.0) -> None:
+        """Take in a scan, with NaN for a beam without an echo. It is known to be `age` seconds older than odometry."""
         self.scan_expected = True
         if isinstance(self.source, MatchedOdometry):
             self.source.has_lidar = True
         if self.source.lost(now):
             return
-        robot, mount, pose = self._robot, self._wiring.scan_mount, self.source.seen(now)
+        robot, mount, pose = self._robot, self._wiring.scan_mount, self.source.seen(now - age)
         aboard = scan.Scan.taken_from(ORIGIN, mount, angles, ranges).echoes
         ranges = np.where(obstacles.outside(aboard, ORIGIN, robot.model) < 0, np.nan, ranges)  # Its own body.
         beams = scan.Scan.taken_from(pose, mount, angles, ranges)
@@ -77,8 +77,8 @@ class Sensing:
         sound, blank = self._lidar.judge(now, beams, pose, due), beams.heard.sum() < FEWEST
         if self._wiring.scan_sees_walls and not blank:
             usable = sound & beams.heard & ~scan.of_teammate(beams, self._team, self._radii)
-            self._compare(now, angles, ranges, to_complex(aboard[usable]))
-            pose = self.source.seen(now)
+            self._compare(now - age, angles, ranges, to_complex(aboard[usable]))
+            pose = self.source.seen(now - age)
             beams = scan.Scan.taken_from(pose, mount, angles, ranges)
         if sound and not blank:
             # Glass may give no echo where one is due. Disarming lets the robot forget what stood before it.

@@ -76,8 +76,6 @@ class Simulation:
         self.drivers: list[Driver | None] = [driver(self._briefing, name) for name in scenario.names]
         self.localizers = [Localizer(scenario, index) for index in range(len(self.world.odometry))]
         self._views = Views(link, self.world.poses, np.random.default_rng([seed, 10]))
-        self._ticks = 0
-        self._touching: np.ndarray = np.zeros(1, bool)
         self.reported = self.world.poses
         self._sense([STOP] * len(self.drivers))
 
@@ -104,13 +102,12 @@ class Simulation:
             if not math.isfinite(command[0] + command[1]):
                 raise RunError(f"{name}'s driver commanded {command} at {now:.2f} s. A command is two finite numbers.")
         self.world.step(commands, TICK)
-        self._ticks += 1
         self._sense(commands)
 
     def _sense(self, commands: Sequence[Command]) -> None:
         """Take the scans that are due, and the poses that the robots send."""
         world = self.world
-        self._scans = [world.scan(index) if self._scan_is_due(index) else None for index in range(len(self.drivers))]
+        self._scans = world.due_scans()
         shared, self.reported = self.reported, world.poses.copy()
         for index, localizer in enumerate(self.localizers):
             pose = localizer.locate(self.now, world.odometry[index].pose, self._scans[index], commands[index], shared)
@@ -118,12 +115,6 @@ class Simulation:
         self._silent = self._apply_outages()
         if self._silent:
             self.reported[self._silent] = np.nan
-
-    def _scan_is_due(self, index: int) -> bool:
-        """Every lidar has a scan at the start. After that they are out of step with each other, as real ones are."""
-        if not self.world.lidar:
-            return False
-        return not self._ticks or (self._ticks + index) % round(1 / (self.world.lidar.model.rate * TICK)) == 0
 
     def _apply_outages(self) -> list[int]:
         """Kill and restart drivers, and give the robots that are silent now."""
@@ -140,11 +131,9 @@ class Simulation:
         """Show the recorder this moment. Each tick does so first, so call it only after the last."""
         world, props = self.world, self.world.props
         self.recorder.tick(self.now, world.poses, goals)
-        if not props.kinds and not len(props.slow_floor):
+        if not props:
             return
         self.recorder.props(self.now, props.boxes, props.discs, props.slow_floor)
         # The recorder finds contacts with walls and teammates by itself.
-        touching = props.gaps(world.poses[:, :2]) < 0
-        for robot, prop in np.argwhere(touching & ~self._touching):
-            self.recorder.add(ev.Contact(self.now, self._briefing.names[robot], props.kinds[prop]))
-        self._touching = touching
+        for robot, kind in props.new_contacts(world.poses[:, :2]):
+            self.recorder.add(ev.Contact(self.now, self._briefing.names[robot], kind))

@@ -8,6 +8,7 @@ import numpy as np
 
 from caql_ros.motion.unicycle import Command, Pose, advance
 from caql_ros.world.rehearsal import OdometryModel
+from caql_ros.world.scenario import Scenario
 
 
 class DriftingOdometry:
@@ -25,3 +26,13 @@ class DriftingOdometry:
         speed, turn = velocity
         measured = speed * self._distance_scale, turn * self._turn_scale + speed * self._veer
         self.pose = advance(self.pose, measured, seconds)
+
+
+def odometers(scenario: Scenario, seed: int) -> list[DriftingOdometry]:
+    """One for each robot if the rehearsal has odometry, else none."""
+    model = scenario.rehearsal.odometry
+    return [
+        DriftingOdometry(model, (*robot.start, robot.heading), np.random.default_rng([seed, 13, index]))
+        for index, robot in enumerate(scenario.robots)
+        if model
+    ]

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from caql_ros.motion.unicycle import Pose
 from caql_ros.simulation.people import Walker
 from caql_ros.world.floor import box_distance
 from caql_ros.world.rehearsal import Door
@@ -37,13 +38,18 @@ class Props:
             Walker(person, scenario.floor, np.random.default_rng([seed, 11, number]))
             for number, person in enumerate(rehearsal.people)
         ]
-        self._now = 0.0
+        self._now, self._patches = 0.0, rehearsal.slow_floor
+        self._touching: np.ndarray = np.zeros(1, bool)
         self._draws: dict[int, tuple[int, float]] = {}  # For each random door, the latest spell and its draw.
         self.people_radii = np.array([person.radius for person in rehearsal.people])
         self.slow_floor = np.array([patch.box for patch in rehearsal.slow_floor]).reshape(-1, 4)
         self.kinds = ["box"] * len(rehearsal.boxes) + ["door"] * len(self._doors) + ["person"] * len(self._walkers)
         self.all_boxes = np.array([*rehearsal.boxes, *(door.box for door in self._doors)], float).reshape(-1, 4)
         self.present = np.array([True] * len(rehearsal.boxes) + self._due_to_be_shut(), bool)
+
+    def __bool__(self) -> bool:
+        """Whether there is anything on the floor."""
+        return bool(self.kinds or self._patches)
 
     @property
     def boxes(self) -> np.ndarray:
@@ -73,6 +79,21 @@ class Props:
         to_boxes = np.where(self.present, box_distance(robots, self.all_boxes), np.inf)
         to_people = np.linalg.norm(robots[:, None] - self.people, axis=-1) - self.people_radii
         return np.hstack([to_boxes, to_people]) - self._robot_radii[:, None]
+
+    def new_contacts(self, robots: np.ndarray) -> list[tuple[int, str]]:
+        """Each robot that has come to touch a prop since the last call, with the prop's kind."""
+        if not self.kinds:
+            return []
+        before, self._touching = self._touching, self.gaps(robots) < 0
+        return [(robot, self.kinds[prop]) for robot, prop in np.argwhere(self._touching & ~before).tolist()]
+
+    def speed_factor(self, pose: Pose) -> float:
+        """The share of its speed that a base makes here."""
+        factor = 1.0
+        for patch in self._patches:
+            if patch.box[0] <= pose[0] <= patch.box[2] and patch.box[1] <= pose[1] <= patch.box[3]:
+                factor = min(factor, patch.factor)
+        return factor
 
     def _due_to_be_shut(self) -> list[bool]:
         return [self._is_due(number, door) for number, door in enumerate(self._doors)]

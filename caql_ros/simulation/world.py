@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from caql_ros.errors import InputError
-from caql_ros.motion.unicycle import STOP, Command, Pose, accelerate, advance
+from caql_ros.motion.unicycle import STOP, TICK, Command, Pose, accelerate, advance
 from caql_ros.simulation.lidar import Lidar
-from caql_ros.simulation.odometry import DriftingOdometry
+from caql_ros.simulation.odometry import odometers
 from caql_ros.simulation.props import Props
 from caql_ros.world.scenario import Scenario
 
@@ -35,11 +35,7 @@ class World:
         self.velocities = [STOP] * len(starts)
         self.props = Props(scenario, seed)
         self.lidar = Lidar(scenario.floor, rehearsal.lidar) if rehearsal.lidar else None
-        self.odometry = [
-            DriftingOdometry(rehearsal.odometry, start, np.random.default_rng([seed, 13, index]))
-            for index, start in enumerate(starts)
-            if rehearsal.odometry
-        ]
+        self.odometry = odometers(scenario, seed)
         self._wheels = [STOP] * len(starts)  # The velocities that the bases would have on good floor.
         self._lidar_rng = np.random.default_rng([seed, 14])
 
@@ -48,7 +44,7 @@ class World:
         poses = self.poses.tolist()
         for index, robot in enumerate(self.scenario.robots):
             speed, turn = self._wheels[index] = accelerate(self._wheels[index], commands[index], robot.model, seconds)
-            self.velocities[index] = speed * self._speed_factor(poses[index]), turn
+            self.velocities[index] = speed * self.props.speed_factor(poses[index]), turn
             poses[index] = advance(poses[index], self.velocities[index], seconds)
         for odometry, velocity in zip(self.odometry, self.velocities, strict=False):
             odometry.add(velocity, seconds)
@@ -63,9 +59,12 @@ class World:
         discs = np.concatenate([robots[:index], robots[index + 1 :], self.props.discs])
         return self.lidar.scan(self.poses[index], self.props.boxes, discs, self._lidar_rng)
 
-    def _speed_factor(self, pose: Pose) -> float:
-        factor = 1.0
-        for patch in self.scenario.rehearsal.slow_floor:
-            if patch.box[0] <= pose[0] <= patch.box[2] and patch.box[1] <= pose[1] <= patch.box[3]:
-                factor = min(factor, patch.factor)
-        return factor
+    def due_scans(self) -> list[np.ndarray | None]:
+        """Each robot's scan at this tick, if it has one.
+
+        Every lidar has a scan at the start. After that they are out of step with each other, as real ones are.
+        """
+        if not self.lidar:
+            return [None] * len(self.poses)
+        tick, period = round(self.now / TICK), round(1 / (self.lidar.model.rate * TICK))
+        return [None if tick and (tick + index) % period else self.scan(index) for index in range(len(self.poses))]

@@ -60,7 +60,7 @@ def test_the_bridge_carries_the_topics_that_the_world_uses():
     world = ElementTree.fromstring(world_sdf(CORRIDOR))
     commands = {plugin.findtext("topic") for plugin in world.iterfind(".//plugin[left_joint]")}
     poses = {plugin.findtext("odom_topic") for plugin in world.iterfind(".//plugin[odom_frame]")}
-    entries = bridge_configuration(CORRIDOR.names)
+    entries = bridge_configuration(CORRIDOR)
     for direction, topics, name in (("ROS_TO_GZ", commands, "cmd_vel"), ("GZ_TO_ROS", poses, "odom")):
         crossing = [entry for entry in entries if entry["direction"] == direction]
         assert {entry["gz_topic_name"] for entry in crossing} == topics
