@@ -71,6 +71,7 @@ worlds: .venv/$(STAMP)
 pictures: $(ENVS)/dev/$(STAMP) programs
 	$(WITH_GAZEBO) PYTHONPATH=$(CURDIR):$(CURDIR)/test tools/loopback python tools/pictures.py $(ARGS)
 
+# Mesa's EGL draws Gazebo's lidars where there is no display or GPU.
 programs:
 	@hash chromium cmake g++ ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
 		'apt-get update && apt-get install -y chromium cmake g++ iproute2 nftables xvfb xdotool'
