@@ -18,7 +18,7 @@ def team():
 
 
 def test_a_job_visits_its_places_in_turn_dwells_faces_and_stays(team):
-    job = team.dispatcher.submit([("kitchen", 7), "desk"])
+    job = team.dispatcher.submit([("kitchen", 7), "desk"], "ada")
     team.until(lambda: job.state == "under_way")
     assert team.poses[0, :2] == pytest.approx([1, 3])
     assert team.until(lambda: job.served == 1) == pytest.approx(7, abs=0.2)
@@ -88,7 +88,7 @@ def test_cancelling_stops_the_robot_and_frees_it_for_the_next(team):
 
 
 def test_a_drop_outs_job_is_passed_on_before_it_begins_and_fails_after(team):
-    job = team.dispatcher.submit(["kitchen", "desk"])
+    job = team.dispatcher.submit(["dock", "kitchen"])
     team.run(1)
     team.stuck[0] = None
     team.until(lambda: job.served)

@@ -3,7 +3,7 @@ import math
 
 import pytest
 from gliders import lab
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from caql_ros.jobs.dispatcher import Dispatcher
@@ -38,10 +38,11 @@ def test_a_bad_request_is_refused_under_its_own_id(keys, message):
 
 
 KEYS = st.sampled_from(["job", "robot", "dwell", "places", "place"])
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.sampled_from(["desk", "ada", 1])
+LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text("a ü\n\udcfc") | st.sampled_from(["desk", "ada", 1])
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner), max_leaves=8)
 
 
+@settings(suppress_health_check=[HealthCheck.too_slow])
 @given(st.dictionaries(KEYS, VALUES))
 def test_any_json_gets_an_answer_and_never_takes_the_hub_down(request):
     job = submit_request(Dispatcher(LAB), json.dumps(request))
