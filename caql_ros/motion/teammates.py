@@ -6,14 +6,15 @@ import math
 
 import numpy as np
 
+from caql_ros.motion.own_pose import JUMP, REPEATS, SLOW
+from caql_ros.motion.unicycle import TICK
 from caql_ros.world.plane import to_complex
 
 # An alpha-beta filter with these gains halves the noise, and is at most 0.1 s behind a robot that starts or stops.
 _POINT_GAIN, _VELOCITY_GAIN = 0.3, 0.05
 SMOOTHING_LAG = 0.1
 """Seconds."""
-_JUMP = 0.3  # m. A pose this far from the expected one is no noise.
-_SLOW = 0.02  # The share of each tick in the estimate of the noise.
+_COASTS = 0.22  # s for which a robot without a pose is taken to drive on: four ticks. After that it has stopped.
 
 
 class Teammates:
@@ -29,7 +30,9 @@ class Teammates:
         self.gone = np.zeros(count, bool)
         self.unplaced = True
         """Whether some robot is on the floor, and has never been seen."""
-        self._time: float | None = None
+        self._time = math.nan
+        self._given, self._changed = self.points.copy(), np.zeros(count)  # Each one's last pose, and when it was new.
+        self._ticks = 0  # Those that have measured the noise.
         self._all_fresh = False
         self._surprise = 0.0  # Mean of the squared distance between a pose and the expected one.
 
@@ -39,15 +42,21 @@ class Teammates:
         # A surprise has two axes and a fifth more variance than the pose has. Smoothing leaves a quarter of that.
         return math.sqrt(self._surprise / 2 / 1.2 / 4)
 
+    def unheard_for(self, index: int) -> float:
+        """Seconds without news of a robot: it is silent, or the link may be repeating its last pose."""
+        silent, unchanged = self.silent_for.item(index), self._time - self._changed.item(index)
+        return max(unchanged, silent) if unchanged - silent < REPEATS else silent
+
     def update(self, now: float, poses: np.ndarray) -> None:
         """Take in the shared poses (N, 3)."""
-        seconds, self._time = 0.0 if self._time is None else max(now - self._time, 0.0), now
+        seconds, self._time = now - self._time if now > self._time else 0.0, now
         seen = to_complex(poses)
-        if self._all_fresh and seconds and math.isfinite(poses.sum()):  # The usual case, in the fewest operations.
+        if self._all_fresh and 0 < seconds < _COASTS and np.isfinite(poses).all():  # The usual case, kept quick.
             expected = self.points + self.velocities * seconds
             surprise = seen - expected
             squared = np.vdot(surprise, surprise).real
-            if squared < _JUMP**2:
+            if squared < JUMP**2:
+                self._changed[seen != self._given], self._given = now, seen.copy()
                 self._smooth(expected, surprise, squared / len(seen), seconds)
                 self.headings = poses[:, 2].copy()
                 return
@@ -56,18 +65,21 @@ class Teammates:
     def _smooth(self, expected: np.ndarray, surprise: np.ndarray, mean_square: float, seconds: float) -> None:
         self.points = expected + _POINT_GAIN * surprise
         # Poses that come in a burst say no more about the velocity than those of the usual tick.
-        self.velocities += _VELOCITY_GAIN / max(seconds, 0.05) * surprise
-        self._surprise += _SLOW * (mean_square - self._surprise)
+        self.velocities += _VELOCITY_GAIN / max(seconds, TICK) * surprise
+        self._ticks += bool(mean_square)
+        self._surprise += max(SLOW, 1 / max(self._ticks, 1)) * (mean_square - self._surprise)
 
     def _update_each(self, seen: np.ndarray, poses: np.ndarray, seconds: float) -> None:
         fresh = np.isfinite(poses).all(1)
         self.gone = np.isinf(poses[:, 0]) | (self.gone & ~fresh)
         self.points[self.gone] = math.nan
-        # A robot that has missed a pose or two drives on. One that stays silent has stopped.
-        self.velocities[self.silent_for > 2 * SMOOTHING_LAG] = 0
+        new = fresh & (seen != self._given)
+        self._changed[new], self._given[new] = self._time, seen[new]
+        lost = self.silent_for + seconds > _COASTS
+        self.velocities[lost] = 0
         expected = self.points + self.velocities * seconds
         surprise = np.where(fresh, seen, expected) - expected
-        followed = fresh & (np.abs(surprise) < _JUMP) & (self.silent_for <= 2 * SMOOTHING_LAG)
+        followed = fresh & (np.abs(surprise) < JUMP) & ~lost
         surprise[~followed] = 0
         mean_square = np.vdot(surprise, surprise).real / followed.sum() if followed.any() else self._surprise
         self._smooth(expected, surprise, mean_square, seconds)

@@ -7,6 +7,7 @@ poses, goals, scan -> quantize -> Q of the near group -> ABAP -> move -> follow 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -62,7 +63,8 @@ class Pilot:
         rng = np.random.default_rng([seed, 2, self.index])
         self._navigator = Navigator(scenario, self.index, self._follower, learn, coordinator, rng)
         self._shapes = (len(scenario.robots), 3), (len(scenario.robots), 2)
-        self._now, self._hold = 0.0, "it has no pose yet"
+        self._now, self._hold = -math.inf, "it has no pose yet"
+        self._set_back = 0.0
         self._stopped = False
         self.guard_stops = 0
         """How often its guard has brought it to a stop against its command."""
@@ -87,6 +89,11 @@ class Pilot:
         if (poses.shape, goals.shape) != self._shapes:
             count = len(self.scenario.robots)
             raise InputError(f"poses must be ({count}, 3) and goals ({count}, 2), not {poses.shape} and {goals.shape}")
+        if not math.isfinite(now):
+            raise InputError(f"`now` must be a number of seconds, not {now}")
+        # Everything that it remembers is dated, so a clock that is set back must not take it back in time.
+        self._set_back = max(self._set_back, self._now - now)
+        now += self._set_back
         guard, self._now = self._guard, now
         guard.observe(now, poses)
         if scan is not None and not guard.blind:
