@@ -1,7 +1,13 @@
-"""Deliveries from a script through ROS: `tools/loopback python -m benchmarks.deliveries [MAP]`.
+"""Deliveries from a script through ROS.
 
-`caql run` drives on the built-in simulator. After a quarter of the jobs one battery runs low for the next quarter, and
-at three quarters the hub is killed.
+Four Burgers carry jobs between eight places that `caql init` spreads over a map, each with a heading. A job is two
+places with 3 s at each, and eight are open at a time. A box that the map lacks lies where most ways pass, and a person
+wanders. `caql run` drives on the built-in simulator, with lidars and exact poses. One battery is low for the second
+quarter of the jobs, and the hub is killed at three quarters.
+
+A delivery's driving time runs from when its robot sets off, less the dwells. Its limit is that robot's time alone
+along the lanes, so a robot that rounds corners can come in under it. Arrival is the true pose when a job is done.
+Run it under `tools/loopback`.
 """
 
 import json
@@ -11,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,21 +26,22 @@ import numpy as np
 import psutil
 from sensor_msgs.msg import BatteryState
 
-from benchmarks.delivery_floor import DWELL, OPEN_JOBS, delivery, figures, floor_options, write_scenario
+from benchmarks.delivery_floor import DWELL, OPEN_JOBS, delivery, figures, floor_options, table, write_scenario
+from benchmarks.section import section
+from benchmarks.store import Row
 from caql_ros import JobClient, load_scenario
-from caql_ros.papers.tables import markdown_table
 from caql_ros.ros.node import visitor
 
 PATIENCE = 300.0  # s for the hub to start, on a busy machine.
 
 
-@click.command(help=__doc__)
+@section("Map")
 @floor_options
 @click.option("--jobs", "count", type=click.IntRange(min=8), default=200)
 @click.option("--speed", default=0.0, help="The multiple of real time; 0 is as fast as it goes.")
 def main(
     map_file: str, cell: float | None, tolerance: float, seed: int, record: Path | None, count: int, speed: float
-) -> None:
+) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch, visitor("battery") as node:
         file, record = write_scenario(map_file, cell, tolerance, Path(scratch), seed), record or Path(scratch, "record")
         scenario, rng = load_scenario(file), np.random.default_rng(seed)
@@ -68,14 +76,10 @@ def main(
             ("Most that a process grew after the first job", f"{max(b - a for a, b in megabytes.values()):.0f} MB"),
             ("Hub killed; real time", f"{killed}; {summary['wall_seconds']:.0f} s"),
         ]
-        print(markdown_table(["What", "Measured"], [*figures(record), *rows]))
+        yield from table(map_file, [*figures(record), *rows])
 
 
 def _kill_hub(run: subprocess.Popen) -> bool:
     (hub,) = (child for child in psutil.Process(run.pid).children() if "caql_ros.ros.hub" in child.cmdline())
     os.kill(hub.pid, signal.SIGKILL)
     return True
-
-
-if __name__ == "__main__":
-    main()

@@ -1,10 +1,12 @@
-"""A day of deliveries with no ROS: `python -m benchmarks.delivery_day [MAP]`.
+"""A day of deliveries.
 
-Separate Pilots drive as in `caql simulate`. Each hour one battery is low for five minutes, and the dispatcher is
-thrown away and made anew from its journal. Ctrl-C gives the figures so far.
+The floor, jobs and figures of the deliveries through ROS, but with no ROS: separate Pilots drive as in `caql simulate`,
+with 1 cm of noise and 0.1 s of delay. Each hour one battery is low for five minutes, and the dispatcher is thrown away
+and made anew from its journal. The Pilots, the dispatcher, the recorder and the simulator share one process.
 """
 
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,12 +14,13 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.delivery_floor import DWELL, OPEN_JOBS, ROBOTS, delivery, figures, floor_options, write_scenario
+from benchmarks.delivery_floor import DWELL, OPEN_JOBS, ROBOTS, delivery, figures, floor_options, table, write_scenario
+from benchmarks.section import section
+from benchmarks.store import Row
 from caql_ros import load_scenario
 from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.jobs.journal import Journal
 from caql_ros.motion.unicycle import TICK
-from caql_ros.papers.tables import markdown_table
 from caql_ros.records.recorder import Recorder
 from caql_ros.simulation.loop import Simulation
 from caql_ros.simulation.pilots import Pilots
@@ -25,10 +28,12 @@ from caql_ros.simulation.pilots import Pilots
 HOUR = round(3600 / TICK)  # Ticks
 
 
-@click.command(help=__doc__)
+@section("Map")
 @floor_options
 @click.option("--hours", default=8.0, help="For how long jobs are sent.")
-def main(map_file: str, cell: float | None, tolerance: float, seed: int, record: Path | None, hours: float) -> None:
+def main(
+    map_file: str, cell: float | None, tolerance: float, seed: int, record: Path | None, hours: float
+) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder, rng = Path(scratch), np.random.default_rng(seed)
         scenario = load_scenario(write_scenario(map_file, cell, tolerance, folder, seed))
@@ -56,8 +61,4 @@ def main(map_file: str, cell: float | None, tolerance: float, seed: int, record:
                 simulation.tick(dispatcher.goals)
                 tick += 1
         memory = ("Memory of the one process: first, most", f"{megabytes[0]:.0f} MB, {max(megabytes):.0f} MB")
-        print(markdown_table(["What", "Measured"], [*figures(record), memory]))
-
-
-if __name__ == "__main__":
-    main()
+        yield from table(map_file, [*figures(record), memory])

@@ -12,6 +12,7 @@ import click
 import numpy as np
 import yaml
 
+from benchmarks.store import Row
 from caql_ros import load_record, parse_scenario, starter_scenario
 from caql_ros.records import events
 from caql_ros.values.limit import solo_seconds
@@ -93,6 +94,13 @@ def figures(folder: Path) -> list[tuple[str, str]]:
         ("Heading: median, worst", f"{np.median(turns):.1f}°, {max(turns):.1f}°"),
         ("Contacts", str(record.summary["contacts"])),
     ]
+
+
+def table(map_file: str, measured: list[tuple[str, str]]) -> list[Row]:
+    """The section's rows. A file that is just called `map` goes by its folder's name."""
+    file = Path(map_file)
+    name = file.resolve().parent.name if file.stem == "map" else file.stem
+    return [{"Map": name, "What": what, "Measured": value} for what, value in measured]
 
 
 def _by_traffic(scenario: Scenario, rng: np.random.Generator) -> np.ndarray:

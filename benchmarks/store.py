@@ -21,6 +21,8 @@ RESULTS = ROOT / "docs" / "results"
 SECTIONS = (  # In the order of the page. Each is a module here.
     "floors",
     "localization",
+    "deliveries",
+    "delivery_day",
     "stops",
     "nodes",
     "commands",
