@@ -15,12 +15,12 @@ from geometry_msgs.msg import PoseStamped
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 
+from caql_ros.control.messages import Status
 from live_run import caql, simulation
 from stand_in.lab import Lab
 
 from caql_ros.bringup import gazebo
 from caql_ros.bringup.discovery import greet_often
-from caql_ros.control.messages import Status
 from caql_ros.files import CONFIG, read_yaml
 from caql_ros.papers.tables import markdown_table
 from caql_ros.ros import protocol

@@ -3,11 +3,11 @@
 from caql_ros.messages import RunState
 
 
-def armed_state(scenario, **changes):
+def armed_state(scenario, scenario_hash=None, **changes):
     count = len(scenario.robots)
     fields = {
         "run": "run",
-        "scenario": scenario.digest,
+        "scenario": scenario_hash or scenario.digest,
         "robots": [*scenario.names],
         "goals": scenario.goals.tolist(),
         "headings": [None] * count,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import time
 from collections import deque
 from dataclasses import replace
@@ -19,10 +20,11 @@ from caql_ros.messages import News, RunState, Scene
 from caql_ros.records import events as ev
 from caql_ros.records.frames import BACKLOG, Frames
 from caql_ros.records.recorder import Recorder
+from caql_ros.records.summary import summary_line
 from caql_ros.ros import local_simulation, markers, protocol
 from caql_ros.ros.memory_topics import MemoryReceiver
 from caql_ros.ros.node import RunNode, run_nodes
-from caql_ros.ros.settings import DECLARED, SUMMARY
+from caql_ros.ros.settings import DECLARED, FOLDER_VARIABLE, SUMMARY
 
 CATCH_UP = 3.0  # Seconds to wait, once the run has ended, for poses, events and memories that are still on their way.
 
@@ -68,6 +70,8 @@ class Monitor(RunNode):
         self._memories.keep_policies()
         summary = self._recorder.close()
         (self.settings.folder / SUMMARY).write_text(json.dumps(summary))
+        if not os.environ.get(FOLDER_VARIABLE):  # No plan will say it.
+            self.get_logger().info(summary_line(summary))
         if first := self._recorder.first_contact:
             raise RunError(
                 f"{first.robot} touched {first.other} at {first.time:.1f} s (contacts: {summary['contacts']})"

@@ -18,6 +18,7 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
+from caql_ros.errors import InputError
 from caql_ros.ros import local_simulation, protocol
 from caql_ros.ros.settings import DECLARED, Settings, failing_the_run
 
@@ -67,7 +68,9 @@ class RobotNode(RunNode):
     def __init__(self, name: str, namespace: str = "", **options: Any) -> None:
         super().__init__(name, namespace, **options)
         own = self.get_namespace().rpartition("/")[2]
-        self.index = self.scenario.index(str(self.parameter("robot", own, "The robot's name in the scenario")))
+        if not (robot := self.parameter("robot", own, "The robot's name in the scenario")):
+            raise InputError(f"the {name} needs a robot. Give the parameter robot, or that robot's namespace.")
+        self.index = self.scenario.index(str(robot))
         self.robot = self.scenario.robots[self.index]
 
     def topic(self, name: str) -> str:

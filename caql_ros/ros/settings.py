@@ -42,6 +42,7 @@ DECLARED: dict[str, tuple[Any, str]] = {
     "record": ("", "A new folder, for the monitor's record of the run"),
     "localization": ("", "A guard's pose source, in place of the scenario's: odom, mocap or amcl"),
 }
+_CHOICES = {"coordinator": ("abap", "central", "uncoordinated"), "localization": ("odom", "mocap", "amcl")}
 _PATHS = ("folder", "policy", "checkpoints", "record")
 
 
@@ -98,7 +99,7 @@ class Settings:
         values: dict[str, Any] = {}
         for name, (default, description) in DECLARED.items():
             value = given.get(name, default)
-            if type(value) is not type(default) and (type(value), type(default)) != (int, float):
+            if value != default and not _fits(name, value, default):
                 raise InputError(f"the parameter {name} cannot be {value!r}. {description}.")
             if value != default:
                 values[name] = Path(value) if name in _PATHS else value
@@ -108,6 +109,12 @@ class Settings:
         if "backend" in values and Path(values["scenario"]).name != FROZEN:
             raise InputError("a node on its own serves real robots. Simulate with `caql run` or a launch file.")
         return Settings(**{**values, "scenario": _read_scenario(values["scenario"])})
+
+
+def _fits(name: str, value: Any, default: Any) -> bool:
+    if isinstance(default, str):
+        return isinstance(value, str) and value in _CHOICES.get(name, [value])
+    return type(value) in (type(default), int if isinstance(default, float) else None) and value >= 0
 
 
 @cache  # The nodes of one process share it.

@@ -57,7 +57,7 @@ mark = "simulation" in sys.argv and local_simulation.announce()
 if "hub" in sys.argv:
     rclpy.init(context=(context := rclpy.Context()))
     hub = rclpy.create_node("hub", context=context)
-    hub.create_publisher(String, "/team/step", 1)
+    hub.create_publisher(String, "/team/run", 1)
     node.HUB_SEARCH = 60
 with node.visitor("visitor") as visitor:
     rclpy.spin_once(visitor, timeout_sec=0)

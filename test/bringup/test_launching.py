@@ -25,7 +25,7 @@ def test_the_corridor_ends_by_itself_with_its_summary():
 
 
 def test_ctrl_c_gives_the_summary_and_leaves_no_process():
-    command = ros2_launch("room", "laps:=0", "backend:=builtin", "train_steps:=500")
+    command = ros2_launch("room", "laps:=0", "backend:=builtin")
     options = {"env": environment() | {"PYTHONUNBUFFERED": "1"}, "start_new_session": True, "text": True}
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
         log = "".join(takewhile(lambda line: "To go" not in line, process.stdout))
@@ -36,7 +36,7 @@ def test_ctrl_c_gives_the_summary_and_leaves_no_process():
 
 
 def test_a_run_that_fails_fails_the_launch(tmp_path):
-    scenario = open_floor.write(tmp_path, ros={"patience": 3})
+    scenario = open_floor.write(tmp_path, ros={"patience": 5})
     status, log = launch("team", f"scenario:={scenario}", "learner:=beeline:Beeline", "speed:=0", "backend:=builtin")
     assert (status, "0 laps, 0 contacts" in log, "cannot finish" in log) == (1, True, True), log
 

@@ -71,12 +71,24 @@ def test_a_run_interrupted_at_its_start_has_a_summary_unless_the_monitor_had_to_
 def test_a_real_run_splits_between_the_workstation_and_the_robots():
     workstation, aboard = team_plan("corridor", "real"), robot_plan("corridor", "robot2")
     assert {p.name for p in workstation.processes} == {"preflight", "hub", "monitor"}
-    assert {p.name for p in aboard.processes} == {
-        *(f"robot2_{part}" for part in ("preflight", "standby", "guard", "agent")),
-        "trainer",
-    }
+    assert {p.name for p in aboard.processes} == {f"robot2_{p}" for p in ("preflight", "standby", "guard", "agent")}
     for plan in (workstation, aboard):
         assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in plan.environment
+        plan.conclude()
+
+
+@pytest.mark.parametrize(("learner", "trains"), [(None, False), ("replay", False), ("online", True)])
+def test_only_a_learner_other_than_the_default_is_trained_first(learner, trains):
+    plan = team_plan("room", "builtin", learner=learner)
+    plan.conclude()
+    assert ("trainer" in [process.name for process in plan.processes]) == trains
+
+
+@pytest.mark.parametrize(("robots", "laps"), [(open_floor.APART, 2), ([open_floor.APART[0], {"start": [2, 2]}], 0)])
+def test_a_team_with_an_idle_robot_has_no_limit_of_laps_unless_one_is_given(tmp_path, robots, laps):
+    for given, expected in [(None, laps), (3, 3)]:
+        plan = team_plan(open_floor.write(tmp_path, robots), "builtin", laps=given)
+        assert Settings.load(plan.folder).laps == expected
         plan.conclude()
 
 

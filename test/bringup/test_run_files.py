@@ -10,7 +10,6 @@ from live_run import PATIENCE, caql, environment
 
 from caql_ros import InputError, load_record, load_scenario, save_team, train
 from caql_ros.bringup.compose import team_plan
-from caql_ros.plots.report import run_report
 
 
 def test_a_checkpoint_never_replaces_the_policy(tmp_path):
@@ -20,9 +19,9 @@ def test_a_checkpoint_never_replaces_the_policy(tmp_path):
 
 
 def test_a_node_does_not_import_from_the_current_folder(tmp_path):
-    for module in ("random", "pickle", "runpy"):
+    for module in ("random", "json", "importlib"):
         (tmp_path / f"{module}.py").write_text("raise SystemExit(7)")
-    plan = team_plan("room", "builtin", train_steps=0)
+    plan = team_plan("room", "builtin", learner="online", train_steps=0)
     (trainer,) = (process for process in plan.processes if process.name == "trainer")
     status = subprocess.run(trainer.argv, cwd=tmp_path, env=environment(), timeout=PATIENCE).returncode
     plan.conclude()
@@ -38,12 +37,12 @@ def test_the_record_holds_what_each_robot_loaded(tmp_path):
     result = caql("run", "room", "--backend", "builtin", "--speed", 0, "--steps", 2, *options)
     assert result.returncode == 0, result.stderr
     assert {name: file.read_bytes() for name, file in load_record(record).policy_files.items()} == loaded
-    assert "values_robot2.png" in run_report(load_record(record)).sections[-2].pictures
+    assert all(load_record(record).memory(name) for name in loaded)
 
 
 def test_a_record_that_cannot_grow_is_named(tmp_path):
     result = subprocess.run(
-        [sys.executable, "-B", "-c", f"import pathlib, short_run; short_run.write(pathlib.Path({str(tmp_path)!r}))"],
+        [sys.executable, "-B", "-c", f"import pathlib, short_day; short_day.write(pathlib.Path({str(tmp_path)!r}))"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
         env=environment(),
         capture_output=True,

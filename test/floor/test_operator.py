@@ -3,24 +3,23 @@
 import pytest
 from geometry_msgs.msg import TwistStamped
 from stand_in.faults import lanes
-from stand_in.lab import BEELINE, Lab
+from stand_in.lab import Lab
 
 from caql_ros.ros.node import visitor
 
 
 def test_a_second_run_on_odometry_waits_to_be_told_where_each_robot_stands(tmp_path):
-    content = lanes(2.2, [{"scan": False}] * 2)
-    content["robots"] = [robot | {"step": [0.2, 0.3]} for robot in content["robots"]]
+    content = lanes(3.0, [{"scan": False}] * 2)
     with Lab(tmp_path, content) as lab:
         lab.start([{"sensors": ["odom"]}] * 2)
         lab.arm()
         lab.wait_to_drive(0.4)
-        lab.kill("workstation", "hub")
+        lab.processes["workstation"].terminate()
         lab.finish()
         lab.wait(lab.at_rest)
         lab.processes["a"].terminate()
         lab.processes["a"].wait()
-        lab.start_robot("a", *BEELINE)
+        lab.start_robot("a")
         lab.truth["carry"][1] = (*lab.scenario.starts[1], 0.0) - lab.truth["pose"][1]
 
         lab.start_run("--laps", 1)
@@ -52,3 +51,19 @@ def test_a_foreign_command_blocks_arming_and_fails_a_stop_but_an_idle_publisher_
         lab.arm()
         lab.wait_to_drive(0.1)
         assert lab.contacts == 0
+
+
+def test_a_robot_that_never_started_is_not_assumed_to_be_on_its_mark(tmp_path):
+    content = lanes(3.0, [{"localization": "mocap", "scan": False}] * 2)
+    with Lab(tmp_path, content) as lab:
+        lab.truth["pose"][1] = (1.5, 0.5, 0.0)  # Switched off, in the other's lane.
+        lab.start_run("--laps", 1)
+        lab.start_robot("a")
+        lab.start_base(0, sensors=["mocap"])
+        for where, refusal in [((), "has not been seen"), (("--at", 9, 9), "off the floor")]:
+            result = lab.caql("drop", "b", *where, "--timeout", 60)
+            assert (result.returncode, refusal in result.stderr) == (1, True), result.stderr
+        assert lab.caql("drop", "b", "--at", 1.5, 0.5, "--timeout", 60).returncode == 0
+        lab.arm()
+        assert (lab.finish()[0], lab.contacts) == (0, 0), lab.logs()
+        assert lab.truth["pose"][0, 0] > 2.25

@@ -8,7 +8,7 @@ import pytest
 import rclpy
 from live_run import alive
 from stand_in.faults import drive_on, lanes
-from stand_in.lab import BEELINE, Lab
+from stand_in.lab import Lab
 from std_srvs.srv import SetBool
 
 from caql_ros.ros.node import visitor
@@ -49,7 +49,7 @@ def deal(lab, node, launcher, part, group, number):
         lab.processes["a"].wait()
         lab.wait(lambda: not any(alive(each.pid) for each in nodes.values()))
         assert not truth["command"][0].any()
-        lab.start_robot("a", *BEELINE, launcher=launcher)
+        lab.start_robot("a", launcher=launcher)
     return seconds
 
 
@@ -61,7 +61,7 @@ def test_no_signal_aboard_leaves_the_base_driving_unguarded(tmp_path, launcher, 
     with Lab(tmp_path, lanes(60.0, [{"localization": "mocap"}] * 2)) as lab, visitor("operator") as node:
         lab.start_run("--laps", 0)
         for index, name in enumerate("ab"):
-            lab.start_robot(name, *BEELINE, launcher=launcher if name == "a" else "caql")
+            lab.start_robot(name, launcher=launcher if name == "a" else "caql")
             lab.start_base(index, sensors=["mocap", "scan"])
         drive_on(lab, node)
         for each in lab.nodes("a").values():  # A process suspended with a lock in shared memory would block the rest.

@@ -28,7 +28,8 @@ def driving(*options):
         run.node.create_subscription(
             Odometry, "/robot1/odom", lambda odom: times.append(protocol.seconds(odom.header.stamp)), 100
         )
-        run.wait_for_step(lambda step: step.step >= 2 and times)
+        run.wait_to_drive()
+        run.wait_in_run(lambda: times)
         children = run.children()
         yield run, times
     assert not any(map(alive, children))
@@ -76,11 +77,11 @@ def test_a_pause_holds_the_run_and_a_dead_server_fails_it():
     with driving("--speed", 1) as (run, times):
         control(run, "pause: true")
         watch(run, 1)
-        held = times[-1], run.steps[-1].step
+        held = times[-1]
         watch(run, 2)
-        assert (times[-1], run.steps[-1].step) == held
+        assert times[-1] == held
         control(run, "pause: false")
-        run.wait_for_step(lambda step: step.step > held[1])
+        run.wait_to_drive()
         os.kill(child(run, "world.sdf"), signal.SIGKILL)
         status, summary = run.finish()
         assert (status, summary["contacts"]) == (1, 0)
@@ -99,8 +100,7 @@ def test_gazebo_waits_for_a_guard_that_gets_no_processor(speed):
         finally:
             os.kill(guard, signal.SIGCONT)
         assert times[-1] - held < 0.3
-        step = run.steps[-1].step
-        run.wait_for_step(lambda latest: latest.step > step + 1)
+        run.wait_to_drive()
 
 
 @pytest.mark.desktop

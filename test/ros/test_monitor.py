@@ -5,17 +5,20 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-import short_run
-from caql_ros.control.messages import DONE
 from live_run import LiveRun
 from nav_msgs.msg import Odometry
+from run_state import armed_state
 from visualization_msgs.msg import MarkerArray
 
+from caql_ros import load_scenario
 from caql_ros.bringup.process import node as node_process
+from caql_ros.messages import News
 from caql_ros.records.record import load_record
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
-from caql_ros.ros.settings import Settings
+from caql_ros.ros.settings import SUMMARY, Settings
+
+CORRIDOR, BEGAN = load_scenario("corridor"), 100.0
 
 
 @contextmanager
@@ -37,33 +40,33 @@ def watching(command, tmp_path):
 
 
 def test_contacts_come_from_true_poses_whatever_the_hub_says(tmp_path):
-    settings = Settings(short_run.CORRIDOR, tmp_path, backend="builtin", record=tmp_path / "record", seed=5)
+    settings = Settings(CORRIDOR, tmp_path, backend="builtin", record=tmp_path / "record", seed=5)
     settings.save()
     # robot1 drives into robot2, backs off, and then hits the north wall.
     truth = [(2.0, 4.5), (2.8, 4.5), (2.8, 4.5), (2.0, 4.5), (2.0, 4.9), (2.0, 4.6), (2.0, 4.5)]
     with watching(node_process("ros.monitor", settings).command, tmp_path) as (run, shown):
-        odoms = [run.node.create_publisher(Odometry, f"/{name}/odom", 10) for name in short_run.CORRIDOR.names]
-        tell = protocol.sender(run.node, protocol.STEP, protocol.EVERY)
-        steps = list(short_run.messages())
-        for step in steps:
-            tell(step)
+        odoms = [run.node.create_publisher(Odometry, f"/{name}/odom", 10) for name in CORRIDOR.names]
+        tell = protocol.sender(run.node, protocol.RUN, protocol.LATCHED)
+        tell(armed_state(CORRIDOR, began=BEGAN))
+        tell_news = protocol.sender(run.node, protocol.EVENTS, protocol.EVERY)
+        tell_news(News([{"kind": "guard_stop", "time": BEGAN + 1, "robot": "robot1"}]))
         run.wait(lambda: shown and all(odom.get_subscription_count() for odom in odoms))
         for second, place in enumerate(truth):
             for publisher, (x, y) in zip(odoms, [place, (3.0, 4.5)], strict=True):
                 odom = Odometry()
-                odom.header.stamp = protocol.stamp(short_run.BEGAN + second)
+                odom.header.stamp = protocol.stamp(BEGAN + second)
                 protocol.place(odom.pose.pose, (x, y, 0.0))
                 publisher.publish(odom)
         run.wait(lambda: shown["robots", 1].pose.position.x == 3.0 and shown["guard_stops", 0].points)
-        steps[-1].phase = DONE
-        tell(steps[-1])
+        tell_news(News([{"kind": "lap", "time": BEGAN + 6}]))
+        tell(armed_state(CORRIDOR, began=BEGAN, ended=BEGAN + 6, phase="done", lap=1))
         run.wait(lambda: run.process.poll() is not None)
         assert run.process.returncode == 1, run.log
-    assert "touched" in next(tmp_path.glob("*.error")).read_text()
-    summary = json.loads(settings.summary_file.read_text())
-    assert [summary[key] for key in ("laps", "steps", "contacts", "guard_stops")] == [1, 3, 2, 1]
+        assert "robot1 touched robot2 at 1.0 s" in run.log
+    summary = json.loads((tmp_path / SUMMARY).read_text())
+    assert [summary[key] for key in ("laps", "seconds", "contacts", "guard_stops")] == [1, 6, 2, 1]
     assert summary["min_separation"] == pytest.approx(0.2)
-    assert len(shown["walls", 0].points) == 6 * len(short_run.CORRIDOR.floor.boxes)
+    assert len(shown["walls", 0].points) == 6 * len(CORRIDOR.floor.boxes)
     record = load_record(settings.record)
     assert (record.summary, record.options["seed"]) == (summary, 5)
     assert record.poses[:, 0, :2].tolist() == [list(place) for place in truth]

@@ -1,10 +1,11 @@
 import math
 
 import pytest
-from caql_ros.control.messages import Report
+import rclpy
 from geometry_msgs.msg import Pose
 from std_msgs.msg import String
 
+from caql_ros.messages import Hold, Status
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
@@ -23,10 +24,14 @@ def test_a_time_just_under_a_second_is_a_valid_stamp():
 
 
 def test_only_whole_messages_of_this_version_get_through():
-    good = '{"version": 1, "run": "r", "step": 2, "move": 3, "play": 4, "cut": false}'
-    reports = []
+    good = '{"version": 2, "scenario": "s", "time": 3.5, "hold": "no_hub"}'
+    bad = ["", "hello", "[]", "3", "{}", good[:-9], good.replace("2", "1"), good.replace("hold", "held")]
+    statuses = []
     with visitor("listener") as node:
-        receive = protocol.decoder(node, "/a/report", Report, reports.append)
-        for text in ["", "hello", "[]", "3", "{}", good[:-9], good.replace("1", "2"), good.replace("cut", "cat"), good]:
-            receive(String(data=text))
-    assert reports == [Report("r", 2, 3, 4, False)]
+        protocol.listen(node, "/a/guard", Status, statuses.append, protocol.EVERY)
+        publisher = node.create_publisher(String, "/a/guard", protocol.EVERY)
+        for text in [*bad, good.replace("no_hub", "no_pub"), good]:
+            publisher.publish(String(data=text))
+        while not statuses:
+            rclpy.spin_once(node, timeout_sec=0.1)
+    assert statuses == [Status("s", 3.5, hold=Hold.NO_HUB)]

@@ -10,22 +10,23 @@ from std_srvs.srv import SetBool
 from caql_ros.ros.node import visitor
 from stand_in.lab import WORKSTATION, Lab
 
-FAULTS = (
-    "agent killed",
-    "guard killed",
-    "standby killed",
-    "pose silent",
-    "disarmed",
-    "hub killed",
-    "Ctrl-C",
-    "Ctrl-C aboard",
-)
+# Each fault, and the robots that must stop for it.
+FAULTS = {
+    "agent killed": [1],
+    "guard killed": [1],
+    "standby killed": [1],
+    "pose silent": [0],
+    "disarmed": [0, 1],
+    "hub killed": [0, 1],
+    "Ctrl-C": [0, 1],
+    "Ctrl-C aboard": [0],
+}
 
 
 def lanes(length, ros=({}, {}), models=("burger", "burger")):
-    """Two robots side by side, whose long moves leave no doubt about what stopped them."""
+    """Two robots side by side, whose straight runs leave no doubt about what stopped them."""
     robots = [
-        {"name": name, "model": model, "start": [0.5, y], "goal": [length - 0.5, y], "step": [0.9, 1.0], "ros": keys}
+        {"name": name, "model": model, "start": [0.5, y], "goal": [length - 0.5, y], "ros": keys}
         for name, y, model, keys in zip("ab", (0.5, 1.5), models, ros, strict=True)
     ]
     return {"world": {"size": [length, 2.0]}, "robots": robots}
@@ -44,8 +45,10 @@ def under_way(folder, length):
 
 
 def stop_time(lab, node, fault):
-    """Deal one fault and recover from it. Returns the seconds until both bases had zero, and the metres they went."""
-    truth, aboard = lab.truth, lab.processes["b"]
+    """Deal one fault and recover from it. Returns, for the bases that must stop, the seconds until each had zero
+    and the metres that it went. Any other must drive on.
+    """
+    truth, aboard, stopping = lab.truth, lab.processes["b"], FAULTS.get(fault, [0, 1])
     client = node.create_client(SetBool, "/team/arm")
     lab.wait(client.service_is_ready)
     if fault in ("agent killed", "guard killed", "standby killed"):
@@ -65,25 +68,30 @@ def stop_time(lab, node, fault):
         lab.processes["a" if fault.endswith("aboard") else WORKSTATION].send_signal(signal.SIGINT)
     else:
         victim.kill()
-    lab.wait(lab.at_rest)
-    result = truth["zero_at"] - began, truth["driven"] - driven
+    lab.wait(lambda: (truth["zero_at"][stopping] > began).all() or not truth["command"][stopping].any())
+    result = (truth["zero_at"] - began)[stopping], (truth["driven"] - driven)[stopping]
+    if len(stopping) == 1:
+        lab.wait_to_drive(0.1, robots=1 - stopping[0])
+        assert not truth["command"][stopping].any()
 
     node.destroy_client(client)
     truth["silent"][0] = ""
     aboard.send_signal(signal.SIGCONT)
     if fault == "Ctrl-C aboard":
         assert lab.processes["a"].wait() == 0, lab.logs()
-        lab.start_robot("a", *lab.processes["a"].args[-4:])
-    elif fault in ("hub killed", "Ctrl-C"):
-        assert lab.finish()[0] == (fault == "hub killed"), lab.logs()
+        lab.start_robot("a")
+    elif fault == "Ctrl-C":
+        assert lab.finish()[0] == 0, lab.logs()
         lab.start_run("--laps", 0)
         lab.arm("--not-moved")
-    drive_on(lab, node)
+    elif fault in ("disarmed", "caql stop"):
+        drive_on(lab, node)
+    lab.wait_to_drive(0.02)  # After any other fault, with no word from the operator.
     return result
 
 
 def drive_on(lab, node):
-    """Arm until both move. A slow restart outlasts the hold, and then the team must be armed once more."""
+    """Arm until both move."""
     client = node.create_client(SetBool, "/team/arm")
 
     def moving():

@@ -60,6 +60,9 @@ class Lab:
                 env=environment() | {"ROS_HOME": str(self.folder), "OPENBLAS_NUM_THREADS": "1"},
             )
 
+    def start_program(self, label, command):
+        self._start(label, WORKSTATION, command)
+
     def start_base(self, index, **quirks):
         name = self.scenario.names[index]
         self._start(
@@ -149,7 +152,7 @@ class Lab:
         os.kill(self.nodes(label)[node].pid, signal.SIGKILL)
 
     def finish(self, patience=PATIENCE):
-        """The run's exit status and summary. Fails at once if the team is disarmed on the way."""
+        """The run's exit status and summary. Fails at once if a robot has a fault on the way."""
         run, disarmed = self.processes[WORKSTATION], self.log().count("needs `caql arm`")
         self.wait(lambda: run.poll() is not None or self.log().count("needs `caql arm`") > disarmed, patience)
         assert run.poll() is not None, self.logs()

@@ -5,8 +5,6 @@ from contextlib import closing, suppress
 
 import psutil
 
-from caql_ros.team.policy_file import save_team
-from caql_ros.team.training import train
 from stand_in.hosts import Network
 from stand_in.lab import Lab
 
@@ -27,11 +25,6 @@ def wired(content, **ros):
     return content | {"robots": [robot | {"ros": ros} for robot in content["robots"]]}
 
 
-def trained(lab):
-    save_team(train(lab.scenario), lab.folder / "policy.npz")
-    return "--policy", lab.folder / "policy.npz"
-
-
 def _laps(lab, laps):
     status, summary = lab.finish(SECONDS_A_LAP * laps)
     lab.wait(lab.at_rest)
@@ -43,7 +36,7 @@ def rough_motion_capture(folder, content, laps):
     """2 cm of noise, 150 ms of delay and 10% slip."""
     quirks = {"sensors": ["mocap", "odom", "scan", "battery"], "noise": 0.02, "delay": 0.15, "slip": 0.1}
     with Lab(folder, wired(content, localization="mocap")) as lab:
-        lab.start([quirks] * 2, trained(lab), ("--laps", laps))
+        lab.start([quirks] * 2, run=("--laps", laps))
         lab.arm()
         return _laps(lab, laps)
 
@@ -52,7 +45,7 @@ def limping_bases(folder, content, explore, laps):
     """A team that knows nothing explores, and then drives its laps, on wheels that slip by half and drift sideways."""
     with Lab(folder, wired(content, localization="mocap")) as lab:
         quirks = {"sensors": ["mocap", "scan"], "slip": 0.5, "sideways": 0.1}
-        lab.start([quirks] * 2, ("--train-steps", 0), ("--explore", explore, "--laps", laps))
+        lab.start([quirks] * 2, run=("--explore", explore, "--laps", laps))
         lab.arm()
         return _laps(lab, laps)
 
@@ -61,16 +54,16 @@ def lossy_network(folder, content, laps, cut_seconds):
     """Three hosts whose clocks are hours apart lose 20% of their packets, and a robot is cut off while it drives."""
     with closing(Network(3)) as network, Lab(folder, wired(content, odometry_budget=100), network.hosts) as lab:
         network.impair(20)
-        lab.start([{}, {}], trained(lab), ("--laps", laps))
+        lab.start([{}, {}], run=("--laps", laps))
         lab.arm()
         lab.wait_to_drive(0.3)
         lab.wait(lambda: lab.truth["command"][0, 0] > 0.1)
         network.impair(20, cut=0)
         mended = time.monotonic() + cut_seconds
-        lab.wait(lambda: lab.at_rest() and "no word from its guard" in lab.log().splitlines()[-1])
-        driven = lab.truth["driven"].sum()
+        lab.wait(lambda: not lab.truth["command"][0].any() and "a: no word from" in lab.log().splitlines()[-1])
+        driven = lab.truth["driven"][0]
         lab.wait(lambda: time.monotonic() > mended)
-        assert lab.truth["driven"].sum() == driven
+        assert lab.truth["driven"][0] == driven
         network.impair(20)
         figures = _laps(lab, laps) | {"packets_lost": network.lost()}
         assert figures["packets_lost"] > 50
@@ -81,7 +74,7 @@ def drifting_odometry(folder, content, **quirks):
     """Odometry is all there is. The team must hold, and stay held, before it touches anything."""
     robots = [robot | {"ros": robot.get("ros", {}) | {"scan": False}} for robot in content["robots"]]
     with Lab(folder, content | {"robots": robots}) as lab:
-        lab.start([{"sensors": ["odom"], **quirks}] * 2, trained(lab))
+        lab.start([{"sensors": ["odom"], **quirks}] * 2)
         lab.arm()
         lab.wait(lambda: "its odometry" in lab.log() or lab.contacts, SECONDS_A_LAP)
         lab.wait(lab.at_rest)
@@ -92,8 +85,8 @@ def drifting_odometry(folder, content, **quirks):
         return {"driven": lab.truth["driven"].max(), "least_gap": lab.truth["least_gap"].min()}
 
 
-def recorded_steps(folder):
-    file = folder / "steps.jsonl"
+def recorded_ticks(folder):
+    file = folder / "poses.csv"
     return file.read_bytes().count(b"\n") if file.exists() else 0
 
 
@@ -105,6 +98,6 @@ def memory_growth(run, settled):
         with suppress(psutil.NoSuchProcess):
             for node in run.children() if first or settled() else []:
                 if size := node.memory_info().rss / 1e6:
-                    name = " ".join(word for word in node.cmdline()[3:] if "/" not in word)
+                    name = " ".join(word for word in node.cmdline() if word.startswith(("caql_ros.", "__ns")))
                     growth[name] = max(growth.get(name, 0), round(size - first.setdefault(name, size), 1))
     return growth
