@@ -13,7 +13,7 @@ from caql_ros.records import events as ev
 class Chronicle:
     """Holds, activities and guard stops. The dispatcher tells of all else.
 
-    In a run that is `resumed`, what the robots first say of their stops has already been recorded.
+    In a run that is `resumed`, a hold may have ended unseen, so the first word on each is always told.
     """
 
     def __init__(self, dispatcher: Dispatcher, roster: Sequence[Entry], resumed: bool) -> None:
@@ -43,8 +43,8 @@ class Chronicle:
             yield ev.Hold(now, robot, held, why if held else "")
 
     def _guard_stops(self, now: float, robot: str, counter: str, count: int, cause: str = "") -> Iterator[ev.Event]:
-        """A node that starts again counts from zero."""
-        before = self._stops.get((robot, counter), count if self._resumed else 0)
+        """A first count is of earlier runs or has been recorded, and a node that starts again counts from zero."""
+        before = self._stops.get((robot, counter), count)
         self._stops[robot, counter] = count
         for _ in range(count - before):
             yield ev.GuardStop(now, robot, cause)

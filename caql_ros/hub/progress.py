@@ -51,7 +51,8 @@ class Progress:
         robots = zip(self._team, state.goals, strict=True)
         to_go = sorted(((math.dist(m.pose[:2], goal), m.name) for m, goal in robots if goal and m.able), reverse=True)
         if not to_go:
-            return "Armed" if any(state.goals) else "Idle: waiting for a job from `caql send`"
+            idle = not any(state.goals) and any(member.free for member in self._team)
+            return "Idle: waiting for a job from `caql send`" if idle else "Armed"
         furthest = ", ".join(f"{name} {way:.1f} m" for way, name in sorted(to_go[:NAMED], key=lambda each: each[1]))
         lap = f"Lap {state.lap + 1}{self._of}. " if self._of or state.lap else ""
         return f"{lap}To go: {furthest}{', ...' * (len(to_go) > NAMED)}"

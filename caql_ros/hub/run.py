@@ -51,7 +51,8 @@ class Run:
         """(N, 3) for the team to share. NaN is a pose that is stale or not trusted."""
         saved = journal.get("run")
         self.state = RunState(**saved) if saved else _new_state(scenario)
-        self._now, self._armed_for = journal.get("clock", (None, 0.0))
+        self.now, self._armed_for = journal.get("clock", (None, 0.0))
+        """The time of the last tick, also of an earlier hub's; None before the first."""
         self._noted = -math.inf
         self._disarmed_for = journal.get("disarmed_for", "")
         self._chronicle = Chronicle(self.dispatcher, self.roster, resumed=bool(self.state.arming))
@@ -117,27 +118,30 @@ class Run:
 
     def _advance(self, now: float, may_begin: bool) -> list[Event]:
         state = self.state
-        self._keep_time(now)
+        was_away = self._keep_time(now)
         self._look(now)
         if self._course.unattended and may_begin and not state.arming and not self._disarmed_for:
             self.arm(now)
         if state.armed:
             self._change(phase=self._armed_phase())
-        events = self._dispatch(now)
+        events = self._dispatch(now, was_away)
         self._change(why=self._why(now))
         events += self._chronicle.follow(now, state)
         self._end_if_due(now)
         return events
 
-    def _keep_time(self, now: float) -> None:
-        """People walk among robots that have stood for long, so those must not set off by themselves."""
-        seconds, self._now = 0.0 if self._now is None else max(now - self._now, 0.0), now
+    def _keep_time(self, now: float) -> bool:
+        """Returns whether the hub has been away for so long that the robots have stopped."""
+        seconds, self.now = 0.0 if self.now is None else abs(now - self.now), now  # A reboot sets the clock back.
+        was_away = seconds > self._tuning.timeout
+        # People walk among robots that have stood for long, so those must not set off by themselves.
         if self.state.armed and seconds > self._tuning.rearm_after and not self._course.unattended:
             self.disarm(f"disarmed, and needs `caql arm` again: the hub was away for {seconds:.0f} s")
         self._armed_for += seconds * self.state.armed
         if now - self._noted >= NOTE_EVERY:
             self._noted = now
             self._journal.put("clock", (now, self._armed_for))
+        return was_away
 
     def _look(self, now: float) -> None:
         """Find who is seen and where, and who stands in the others' way."""
@@ -152,13 +156,14 @@ class Run:
         self.poses = np.array(poses)
         self._change(stranded=stranded, last_seen=last_seen)
 
-    def _dispatch(self, now: float) -> list[Event]:
+    def _dispatch(self, now: float, was_away: bool) -> list[Event]:
         state, source = self.state, self.dispatcher
         doings = [entry.doing(now) for entry in self.roster]
         for index, entry in enumerate(self.roster):
             if status := entry.live(now):
                 source.battery(index, status.battery_low, status.charge)
-        events = source.tick(now, self.poses, doings, running=state.phase is Phase.DRIVING)
+        # A hub that was away has not yet heard the robots, and that must not count against them.
+        events = source.tick(now, self.poses, doings, running=state.phase is Phase.DRIVING and not was_away)
         if self._explorer and state.phase is Phase.EXPLORING:
             source = self._explorer
             source.tick(now, self.poses, doings)

@@ -15,7 +15,7 @@ from caql_ros.motion.unicycle import TICK, Pose
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RobotNode, RunNode
 
-REPEAT = 0.1  # s of wall time between repeats while a simulation's time stands still, for nodes that start late.
+REPEAT = 0.25  # s of wall time between repeats while a simulation's time stands still, for nodes that start late.
 
 
 class Clock(Protocol):
@@ -87,10 +87,10 @@ class SimulatorClock:
 class GuardsClock:
     """A simulation's time, as its hub has it from the guards. It ticks when all have, or when one is a tick late."""
 
-    def __init__(self, node: RunNode) -> None:
+    def __init__(self, node: RunNode, since: float) -> None:
         self._node = node
         self._times = [-math.inf] * len(node.scenario.robots)
-        self._now, self._ticked = 0.0, -math.inf
+        self._now, self._ticked = since, -math.inf
 
     def now(self) -> float:
         """Simulated seconds."""
@@ -102,8 +102,13 @@ class GuardsClock:
 
     def start(self, tick: Callable[[], None]) -> None:
         """Call `tick` once a tick, and also while time stands still."""
-        self._tick = tick
-        self._node.create_timer(2 * REPEAT, tick)
+        self._tick, self._repeated = tick, -math.inf
+        self._node.create_timer(REPEAT, self._repeat)
+
+    def _repeat(self) -> None:
+        if self._now == self._repeated:
+            self._tick()
+        self._repeated = self._now
 
     def hear(self, index: int, seconds: float) -> None:
         """A guard has ticked at this time."""

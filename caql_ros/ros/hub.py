@@ -36,7 +36,7 @@ class Hub(RunNode):
         course = Course(settings.laps, settings.steps, settings.explore, settings.seed, settings.simulated)
         self._run = run = Run(self.scenario, course, Journal(settings.folder / "jobs.db"))
         run.state.coordinator, run.state.learn = settings.coordinator, settings.learn
-        self._time = GuardsClock(self) if settings.simulated else WallClock(self)
+        self._time = GuardsClock(self, run.now or 0.0) if settings.simulated else WallClock(self)
         self._jobs = JobDesk(self, run.dispatcher)
         self._ticked = self._told = -math.inf
         self._told_revision: int | None = None

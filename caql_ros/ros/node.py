@@ -12,11 +12,13 @@ from typing import Any
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.callback_groups import CallbackGroup
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
+from rclpy.waitable import Waitable
 
 from caql_ros.errors import InputError
 from caql_ros.ros import local_simulation, protocol
@@ -25,11 +27,14 @@ from caql_ros.ros.settings import DECLARED, Settings, failing_the_run
 HUB_SEARCH = 1.5  # s. A hub greets every 0.4 s, so this allows for two lost greetings.
 
 
-class _Unwatched(CallbackGroup):
-    """Entities that the executor leaves out of its wait set, which it builds anew for every message."""
+class _WithoutQosEvents(ReentrantCallbackGroup):
+    """Keeps a topic's QoS events out of the executor's wait set, which it builds anew for every message.
+
+    They only log a mismatch, which `caql doctor` names too, and they would be over half of the cost of a message.
+    """
 
     def can_execute(self, entity: Any) -> bool:
-        return False
+        return not isinstance(entity, Waitable)
 
 
 class RunNode(Node):
@@ -39,7 +44,7 @@ class RunNode(Node):
     """
 
     def __init__(self, name: str, namespace: str = "team", **options: Any) -> None:
-        self._unwatched = _Unwatched()
+        self._topics = _WithoutQosEvents()
         super().__init__(name, namespace=namespace, **options)
         self.finished = False
         given = {name: self.parameter(name, *declaration) for name, declaration in DECLARED.items()}
@@ -56,7 +61,11 @@ class RunNode(Node):
 
     def create_publisher(self, *args: Any, **kwargs: Any) -> Publisher:
         """As rclpy's, without waiting on the publisher's QoS events."""
-        return super().create_publisher(*args, **{**kwargs, "callback_group": self._unwatched})
+        return super().create_publisher(*args, **{**kwargs, "callback_group": self._topics})
+
+    def create_subscription(self, *args: Any, **kwargs: Any) -> Subscription:
+        """As rclpy's, without waiting on the subscription's QoS events."""
+        return super().create_subscription(*args, **{**kwargs, "callback_group": self._topics})
 
     def close(self) -> None:
         """The node's last act, however it ends. It can still publish."""

@@ -114,6 +114,15 @@ def test_a_hub_that_starts_again_has_the_same_run_and_stays_armed_unless_it_was_
     assert team.state.last_seen[1] == [0.5, 1.5, 0.0] and not team.run.dispatcher.job(job.id).ended
 
 
+def test_a_hub_that_was_suspended_does_not_blame_the_robots_for_its_silence():
+    team = Team()
+    team.go()
+    team.now += 20
+    team.go(silent=[0, 1])
+    team.go(2)
+    assert team.state.armed and not team.of(ev.Drop)
+
+
 def test_a_simulation_that_was_stopped_stays_stopped_when_its_hub_starts_again(tmp_path):
     team = Team(journal=tmp_path / "jobs.db", unattended=True)
     team.run.disarm("disarmed by the operator")
@@ -161,7 +170,7 @@ def test_a_robots_problem_fails_the_run_only_at_its_end():
 
 def test_guard_stops_are_counted_once_though_a_guard_or_the_hub_starts_again(tmp_path):
     team = Team(journal=tmp_path / "jobs.db")
-    for stops in (2, 2, 0, 1):
+    for stops in (0, 2, 2, 0, 1):
         team.go(stops=stops, limit="wall")
     team.restart()
     team.go(stops=1)
