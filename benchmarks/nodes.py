@@ -1,10 +1,10 @@
 """What the ROS graph costs: `tools/loopback python benchmarks/nodes.py [--only PART] [--scenario FILE]`."""
 
-import json
 import os
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,18 +15,19 @@ from geometry_msgs.msg import PoseStamped
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 
-from caql_ros.control.messages import Status
-from live_run import caql, simulation
+import open_floor
+from live_run import simulation
 from stand_in.lab import Lab
 
 from caql_ros.bringup import gazebo
 from caql_ros.bringup.discovery import greet_often
 from caql_ros.files import CONFIG, read_yaml
+from caql_ros.messages import Status
 from caql_ros.papers.tables import markdown_table
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
-PARTS = ("speed", "start", "goal", "robot")
+PARTS = ("speed", "start", "goal", "swap16", "robot")
 
 
 def backends() -> list[str]:
@@ -34,15 +35,27 @@ def backends() -> list[str]:
     return ["builtin", *["gazebo"] * gazebo.installed("gazebo")]
 
 
-def speed(backend: str, laps: int = 10) -> str:
-    """The multiple of real time of `caql run corridor --speed 0`."""
-    result = caql("run", "corridor", "--backend", backend, "--headless", "--speed", 0, "--laps", laps, "--json")
-    if result.returncode:
-        raise click.ClickException(result.stderr)
-    run = json.loads(result.stdout)
+def speed(scenario: str, backend: str, laps: int) -> str:
+    """A run at `--speed 0`: its laps, its multiple of real time, and what all its processes take."""
+    with simulation(scenario, "--backend", backend, "--headless", "--laps", laps) as run:
+        run.wait_to_drive()
+        parent = psutil.Process(run.process.pid)
+        processes = {str(each.pid): each for each in [parent, *parent.children(recursive=True)]}
+        first = last = _cpu(processes).sum(), run.times[-1]
+        peak = 0.0
+        with suppress(psutil.NoSuchProcess):
+            while not run.states[-1].over:
+                last = _cpu(processes).sum(), run.times[-1]
+                peak = max(peak, sum(each.memory_info().rss for each in processes.values()) / 1e6)
+                run.wait(lambda then=last[1]: run.times[-1] > then + 1 or run.states[-1].over)
+        status, figures = run.finish()
+        if status:
+            raise click.ClickException(run.log)
     return (
-        f"{run['sim_seconds'] / run['wall_seconds']:.1f} times real time "
-        f"({run['laps']} laps, {run['contacts']} contacts, {run['guard_stops']} guard stops)"
+        f"{figures['sim_seconds'] / figures['wall_seconds']:.1f} times real time, "
+        f"{(last[0] - first[0]) / (last[1] - first[1]):.2f} CPU s a simulated s, {peak:.0f} MB of RSS in all "
+        f"({figures['laps']} laps of {figures['median_lap']:.1f} s, {figures['contacts']} contacts, "
+        f"{figures['guard_stops']} guard stops)"
     )
 
 
@@ -57,31 +70,30 @@ def first_move(backend: str) -> float:
 
 
 def new_goal() -> float:
-    """Seconds from the step that first has a new goal until the robot moves, at real time."""
+    """Seconds from publishing a goal for an idle robot until it moves, at real time."""
     statuses: list[Status] = []
-    with simulation("corridor", "--speed", 1, "--laps", 0) as run:
-        goals, goal = run.node.create_publisher(PoseStamped, "/robot1/goal_pose", 1), PoseStamped()
-        protocol.listen(run.node, protocol.topic("robot1", protocol.STATUS), Status, statuses.append)
-        run.wait_for_step(lambda step: step.step > 1)
-        protocol.place(goal.pose, (0.5, 0.5, 0))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        simulation(open_floor.write(folder, [{"start": [0.5, 0.5]}]), "--speed", 1) as run,
+    ):
+        goals, goal = run.node.create_publisher(PoseStamped, "/a/goal_pose", 1), PoseStamped()
+        protocol.listen(run.node, protocol.topic("a", protocol.STATUS), Status, statuses.append)
+        run.wait(lambda: statuses and not statuses[-1].hold and goals.get_subscription_count())
+        protocol.place(goal.pose, (2.5, 2.5, 0))
         goals.publish(goal)
-        step = run.wait_for_step(lambda step: step.goals[0] == [0.5, 0.5])
-        run.wait(lambda: statuses[-1].time > step.time and any(statuses[-1].command))
-        return statuses[-1].time - step.time
+        sent = statuses[-1].time
+        run.wait(lambda: any(statuses[-1].command))
+        return statuses[-1].time - sent
 
 
 def robot(scenario: Path, seconds: float) -> str:
-    """A table of the first robot's processes, as it learns in real time on a stand-in base with a lidar."""
+    """A table of the first robot's processes, in real time on a stand-in base with odometry and a lidar."""
     content = read_yaml(scenario)
     if "map" in content["world"]:
         content["world"]["map"] = str(scenario.resolve().parent / content["world"]["map"])
-    for member in content["robots"]:  # Odometry alone would spend its distance budget.
-        member["ros"] = {"localization": "mocap"}
     with tempfile.TemporaryDirectory() as folder, Lab(Path(folder), content) as lab:
-        policy, name = Path(folder, "policy.npz"), lab.scenario.names[0]
-        caql("train", lab.file, "--out", policy).check_returncode()
-        quirks = [{"sensors": ["odom", "scan", "battery", "mocap"]}] * len(lab.scenario.robots)
-        lab.start(quirks, aboard=("--policy", policy))
+        name = lab.scenario.names[0]
+        lab.start([{}] * len(lab.scenario.robots))
         lab.arm()
         processes = {"`caql robot`": psutil.Process(lab.processes[name].pid), **lab.nodes(name)}
         before, driven, peak = _cpu(processes), lab.truth["driven"][0], np.zeros((len(processes), 2))
@@ -113,12 +125,14 @@ def main(only: tuple[str, ...], scenario: Path, seconds: float) -> None:
         pass  # DDS keeps this profile, so that the time to find this process is not taken for a run's own.
     for backend in backends():
         if "speed" in only:
-            print(f"- corridor, {backend}, --speed 0: {speed(backend)}", flush=True)
+            print(f"- corridor, {backend}, --speed 0: {speed('corridor', backend, 10)}", flush=True)
         if "start" in only:
             times = sorted(first_move(backend) for _ in range(3))
             print(f"- corridor, {backend}, launch to first move: {times[1]:.1f} s (median of 3)", flush=True)
     if "goal" in only:
-        print(f"- corridor, builtin, new goal to first move: {new_goal():.2f} s", flush=True)
+        print(f"- builtin, new goal to first move: {new_goal():.2f} s", flush=True)
+    if "swap16" in only:
+        print(f"- swap16, builtin, --speed 0: {speed('swap16', 'builtin', 1)}", flush=True)
     if "robot" in only:
         print(f"\n{robot(scenario, seconds)}")
 

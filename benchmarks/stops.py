@@ -19,8 +19,8 @@ DEALT = (*FAULTS, "caql stop")  # The command has to start and find the hub firs
 @click.command()
 @click.option("--repeats", type=click.IntRange(1, 15), default=3, help="How often each fault is dealt.")
 def main(repeats: int) -> None:
-    """Print, for each fault, the seconds until the last base of the team had zero."""
-    with tempfile.TemporaryDirectory() as folder, under_way(Path(folder), length=14.0 * repeats) as (lab, node):
+    """Print, for each fault, the seconds until the last base that must stop had zero."""
+    with tempfile.TemporaryDirectory() as folder, under_way(Path(folder), length=30.0 * repeats) as (lab, node):
         seconds = np.array([[stop_time(lab, node, fault)[0].max() for fault in DEALT] for _ in range(repeats)])
         contacts = lab.contacts
     rows = [(fault, f"{np.median(row):.2f}", f"{row.max():.2f}") for fault, row in zip(DEALT, seconds.T, strict=True)]

@@ -51,23 +51,25 @@ class Lab:
         for process in self.processes.values():
             process.wait()
 
-    def _start(self, label, place, command):
+    def _start(self, label, place, command, job=True):
+        """What is no job gets a session of its own, and with that a fair share of a busy machine's processors."""
+        as_a_job = [sys.executable, "-Sc", AS_A_JOB] if job else []
         with (self.folder / f"{label}.log").open("w") as log, (self.folder / f"{label}.out").open("w") as out:
             self.processes[label] = subprocess.Popen(
-                [sys.executable, "-Sc", AS_A_JOB, *self._prefixes[place], *map(str, command)],
+                [*as_a_job, *self._prefixes[place], *map(str, command)],
+                start_new_session=not job,
                 stdout=out,
                 stderr=log,
                 env=environment() | {"ROS_HOME": str(self.folder), "OPENBLAS_NUM_THREADS": "1"},
             )
 
     def start_program(self, label, command):
-        self._start(label, WORKSTATION, command)
+        self._start(label, WORKSTATION, command, job=False)
 
     def start_base(self, index, **quirks):
         name = self.scenario.names[index]
-        self._start(
-            f"{name}_base", name, [sys.executable, "-m", "stand_in.base", self.folder, index, json.dumps(quirks)]
-        )
+        command = [sys.executable, "-m", "stand_in.base", self.folder, index, json.dumps(quirks)]
+        self._start(f"{name}_base", name, command, job=False)
 
     def start_robot(self, name, *options, launcher="caql"):
         command = [*CAQL, "robot", self.file, name, *options]
