@@ -1,29 +1,32 @@
-"""What the ROS graph costs: `tools/loopback python benchmarks/nodes.py [--only PART] [--scenario FILE]`."""
+"""What the ROS graph costs.
+
+Simulations run headless at `--speed 0`, with all their processes counted. One robot is `caql robot` and its three
+nodes, in real time on a stand-in base with odometry and a lidar. The sum of RSS counts the shared libraries in every
+process. Nothing was measured on a Raspberry Pi. Run it under `tools/loopback`.
+"""
 
 import os
-import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
 import click
 import numpy as np
+import open_floor
 import psutil
 from geometry_msgs.msg import PoseStamped
-
-sys.path.append(str(Path(__file__).parents[1] / "test"))
-
-import open_floor
 from live_run import simulation
 from stand_in.lab import Lab
 
+from benchmarks.section import section
+from benchmarks.store import Row
 from caql_ros.bringup import gazebo
 from caql_ros.bringup.discovery import greet_often
 from caql_ros.files import CONFIG, read_yaml
 from caql_ros.messages import Status
-from caql_ros.papers.tables import markdown_table
 from caql_ros.ros import protocol
 from caql_ros.ros.node import visitor
 
@@ -87,7 +90,7 @@ def new_goal() -> float:
 
 
 def robot(scenario: Path, seconds: float) -> str:
-    """A table of the first robot's processes, in real time on a stand-in base with odometry and a lidar."""
+    """What the first robot's processes take."""
     content = read_yaml(scenario)
     if "map" in content["world"]:
         content["world"]["map"] = str(scenario.resolve().parent / content["world"]["map"])
@@ -103,39 +106,35 @@ def robot(scenario: Path, seconds: float) -> str:
             peak = np.maximum(peak, [((each.rss - each.shared) / 1e6, each.rss / 1e6) for each in memory])
             time.sleep(0.5)
         table = np.c_[100 * (_cpu(processes) - before) / (time.monotonic() - begun), peak]
-        together = f"Together ({lab.truth['driven'][0] - driven:.1f} m driven in {seconds:g} s)"
-    # Every process's RSS counts the same libraries, which are in memory once.
-    table = np.r_[table, [[0, (peak[:, 1] - peak[:, 0]).max(), 0]]]
-    rows = zip([*processes, "Libraries that they share", together], [*table, table.sum(0)], strict=True)
-    header = [f"One robot of {scenario.stem}", "% of a core", "Peak memory (MB)", "Peak RSS (MB)"]
-    return markdown_table(header, [(label, f"{cpu:.1f}", round(own), round(rss)) for label, (cpu, own, rss) in rows])
+        metres = lab.truth["driven"][0] - driven
+    cpu, own, rss = table.sum(0)
+    shares = ", ".join(f"{label} {row[0]:.1f}%" for label, row in zip(processes, table, strict=True))
+    return (
+        f"{cpu:.1f}% of a core ({shares}); {own + (peak[:, 1] - peak[:, 0]).max():.0f} MB, "
+        f"or {rss:.0f} MB as the sum of RSS ({metres:.1f} m driven in {seconds:g} s)"
+    )
 
 
 def _cpu(processes: dict[str, psutil.Process]) -> np.ndarray:
     return np.array([sum(process.cpu_times()[:2]) for process in processes.values()])
 
 
-@click.command()
+@section("What")
 @click.option("--only", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--scenario", type=click.Path(exists=True, path_type=Path), default=CONFIG / "scenarios/corridor.yaml")
 @click.option("--seconds", default=90.0, help="How long one robot of --scenario is watched.")
-def main(only: tuple[str, ...], scenario: Path, seconds: float) -> None:
-    """Print a run's speed, how soon its robots move, and one robot's processor time and memory."""
+def main(only: tuple[str, ...], scenario: Path, seconds: float) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, greet_often(Path(folder))), visitor("first"):
         pass  # DDS keeps this profile, so that the time to find this process is not taken for a run's own.
     for backend in backends():
         if "speed" in only:
-            print(f"- corridor, {backend}, --speed 0: {speed('corridor', backend, 10)}", flush=True)
+            yield {"What": f"corridor, {backend}", "Result": speed("corridor", backend, 10)}
         if "start" in only:
             times = sorted(first_move(backend) for _ in range(3))
-            print(f"- corridor, {backend}, launch to first move: {times[1]:.1f} s (median of 3)", flush=True)
+            yield {"What": f"corridor, {backend}, launch to first move", "Result": f"{times[1]:.1f} s (median of 3)"}
     if "goal" in only:
-        print(f"- builtin, new goal to first move: {new_goal():.2f} s", flush=True)
+        yield {"What": "builtin, new goal to first move", "Result": f"{new_goal():.2f} s"}
     if "swap16" in only:
-        print(f"- swap16, builtin, --speed 0: {speed('swap16', 'builtin', 1)}", flush=True)
+        yield {"What": "swap16, builtin", "Result": speed("swap16", "builtin", 1)}
     if "robot" in only:
-        print(f"\n{robot(scenario, seconds)}")
-
-
-if __name__ == "__main__":
-    main()
+        yield {"What": f"One robot of {scenario.stem}", "Result": robot(scenario, seconds)}

@@ -11,7 +11,7 @@ from caql_ros.motion.unicycle import Pose
 from caql_ros.world.scenario import Scenario
 
 FRESH = 0.16
-"""Seconds for which a pose stands in for those that follow it: three ticks, which is the guard's stated delay."""
+"""Seconds for which a pose stands in for those that follow it: three ticks, well within the guard's stated delay."""
 RUN_TIMEOUT = 1.5  # s. The hub repeats the run's state less often than the poses.
 MOVED = 0.1  # m. A standing robot whose pose has changed by more than this was moved. It is five times a noisy source.
 
