@@ -15,6 +15,9 @@ from caql_ros.jams.puzzle import Puzzle
 from caql_ros.values.plan import PASSING
 from caql_ros.world.plane import dot, nearest_on_segment, segment_distances
 
+SETTLING = 1.0
+"""Seconds by which the robots of a jam may differ in when they notice it. None moves until that has passed."""
+_SLOWEST = 2.0  # Times as long as at full speed that a step may take, from rest or on slow floor.
 _THERE = 0.08  # m from the end of a step at which it counts as done.
 _BEGUN = 0.12  # m along a step after which it counts as under way.
 _ASTRAY = 0.35  # m from its step at which a robot is evidently following another plan.
@@ -34,8 +37,10 @@ class PassingOrder:
             order.append((piece, len(self._paths[piece]) - 1))
             self._paths[piece].append(puzzle.points[spot])
         self._waits_for = self._dependencies(order, puzzle.clearances[puzzle.starts])
-        self.astray = False
-        """Whether some robot has left its path."""
+        self._travels = [piece.values.travel for piece in puzzle.pieces]
+        self._due = [math.inf] * len(self.robots)  # When each robot should have finished the step that is free to it.
+        self.broken = False
+        """Whether some robot has left its path, or does not take its turn."""
 
     @property
     def finished(self) -> bool:
@@ -46,18 +51,21 @@ class PassingOrder:
         """Whether one robot's steps are done."""
         return self._done[piece] == len(self._paths[piece]) - 1
 
-    def watch(self, points: np.ndarray) -> bool:
-        """Take in where the team's robots are. Returns whether any has got further."""
-        before = self._done + self._begun
+    def watch(self, now: float, points: np.ndarray) -> None:
+        """Take in where the team's robots are."""
         for piece, robot in enumerate(self.robots):
             point, path = points.item(robot), self._paths[piece]
             while not self.through(piece) and self._passed(point, path, self._done[piece]):
                 self._done[piece] += 1
-            if not self.through(piece):
-                start, end = path[self._done[piece] : self._done[piece] + 2]
-                self._begun[piece] = dot(point - start, end - start) > _BEGUN * abs(end - start)
-                self.astray |= not abs(nearest_on_segment(point, start, end) - point) < _ASTRAY
-        return self._done + self._begun != before
+                self._due[piece] = math.inf
+            if self.through(piece):
+                continue
+            start, end = path[self._done[piece] : self._done[piece] + 2]
+            self._begun[piece] = dot(point - start, end - start) > _BEGUN * abs(end - start)
+            if self._due[piece] == math.inf and self._free(piece, self._done[piece]):
+                travel = self._travels[piece]
+                self._due[piece] = now + travel.turn(math.pi)[0] + _SLOWEST * abs(end - start) / travel.speed + SETTLING
+            self.broken |= now > self._due[piece] or not abs(nearest_on_segment(point, start, end) - point) < _ASTRAY
 
     def route(self, piece: int) -> tuple[list[complex], complex | None]:
         """The points that a robot may drive through now, and the one after them, if any."""

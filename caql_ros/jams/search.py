@@ -40,8 +40,7 @@ class Solution(NamedTuple):
 def solve(puzzle: Puzzle) -> Generator[None, None, Solution]:
     """The solution, after some pauses."""
     spots, count = len(puzzle.points), len(puzzle.pieces)
-    backwards = sparse.csr_matrix((puzzle.lengths, (puzzle.heads, puzzle.tails)), (spots, spots))
-    alone = np.array([_capped(dijkstra(backwards, indices=goals, min_only=True)) for goals in puzzle.goals])
+    alone = _alone(puzzle)
     for piece, start in enumerate(puzzle.starts):
         if alone[piece, start] == _NEVER:
             return Solution([], (piece,))
@@ -58,6 +57,12 @@ def solve(puzzle: Puzzle) -> Generator[None, None, Solution]:
             work = 0
             yield
     return (yield from _Search(puzzle, alone, delays).run())
+
+
+def _alone(puzzle: Puzzle) -> np.ndarray:
+    """(pieces, spots): V of each robot alone."""
+    backwards = sparse.csr_matrix((puzzle.lengths, (puzzle.heads, puzzle.tails)), (len(puzzle.points),) * 2)
+    return np.array([_capped(dijkstra(backwards, indices=goals, min_only=True)) for goals in puzzle.goals])
 
 
 def _capped(distances: np.ndarray) -> np.ndarray:

@@ -56,6 +56,8 @@ class Traffic:
         oncoming = self.passes.reshape(-1, 2)[:, ::-1].ravel() / max(self.watched, 60.0) * self._others
         # A robot meets those that are on the move when it enters, and those that enter while it is there.
         meetings = oncoming * 2 * lanes.lengths / speed
-        # In a single lane the two meet half way on average, and one must go back that far and come again. Whoever
-        # follows it must too, and a robot is charged for the loss that it causes as well as for its own.
-        return meetings * 2 * (BRUSH + lanes.stretch / speed)
+        # In a single lane the two meet half way on average, and one must go back that far and come again.
+        single = np.where(lanes.stretch > lanes.lengths + 1e-6, lanes.stretch, 0.0)
+        held = BRUSH + single / speed
+        # A robot is charged for the loss that it causes too: the other's, and that of all who queue up meanwhile.
+        return meetings * 2 * held * (1 + oncoming * 2 * held)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from caql_ros.jams.passing_order import PassingOrder
+from caql_ros.jams.passing_order import SETTLING, PassingOrder
 from caql_ros.jams.puzzle import Piece, Puzzle
 from caql_ros.jams.search import solve
 from caql_ros.learning.experience import Experience
@@ -23,10 +23,9 @@ from caql_ros.world.scenario import Scenario
 
 QUIET = 2 * STANDING
 """Seconds for which all robots of a jam must have stood. The margin over `STANDING` lets all see the same robots."""
+_IN_TRAFFIC = 2 * QUIET  # The same, where others are moving nearby and most hold-ups clear by themselves.
 _MOST_ROBOTS = 14  # In one puzzle. Those further from its middle are obstacles until the next try.
-_SPOTS = (120, 400)  # The sizes of puzzle that are tried. The larger takes in 80 m of single lane.
-_SETTLING = 1.0  # s between noticing a jam and moving, in which the others notice it too.
-_STALLED = 6.0  # s without any robot getting further, after which an order of passing is given up.
+_SPOTS = (40, 120, 400)  # The sizes of puzzle that are tried, the first only in traffic. The last holds 160 m of lane.
 _RETRY = 20.0  # s after which a jam that had no solution is looked at again, though nothing has moved.
 
 
@@ -55,30 +54,40 @@ class JamClearing:
         """Why the last jam has no solution, for as long as it stands."""
         self._search: Generator[None, None, PassingOrder | None] | None = None
         self._order: PassingOrder | None = None
-        self._progressed = self._began = self._ended = -math.inf
+        self._began = self._ended = -math.inf
 
     @property
     def active(self) -> bool:
         """Whether the robot is solving a jam or carrying out the solution."""
         return self._search is not None or self._order is not None
 
-    def notice(self) -> None:
-        """Begin to clear a jam, if this robot stands in one."""
+    @property
+    def has_steps(self) -> bool:
+        """Whether the solution still needs this robot to move."""
+        return self._order is not None and not self._order.through(self._order.robots.index(self._index))
+
+    def notice(self, overdue: Callable[[int], bool]) -> None:
+        """Begin to clear a jam, if this robot stands in one. `overdue` tells the robots that should have moved."""
         watch = self._watch
         if self.no_way and max(watch.moved[self.robots]) > self._ended:
             self.no_way = ""
-        if watch.stood(self._index) < QUIET or watch.now - self._ended < (_RETRY if self.no_way else QUIET):
+        if watch.stood(self._index) < QUIET or watch.now - self._ended < (_RETRY if self.no_way else STANDING):
             return
-        robots = standing_together(self._index, watch, self._lanes, self._goal)
-        if len(robots) > 1 and min(watch.stood(k) for k in robots) >= QUIET:
+        robots, calm = standing_together(self._index, watch, self._lanes, self._goal)
+        quiet = min((watch.stood(k) for k in robots), default=0.0)
+        # The last robot's stop is an event that all have seen, so all look at the same moments after it.
+        if len(robots) < 2 or quiet < QUIET or quiet % QUIET > SETTLING * 2 / 3:
+            return
+        # In traffic, robots that all wait their turn are a queue and no jam.
+        if calm or (quiet >= _IN_TRAFFIC and (watch.rests(self._index) or any(map(overdue, robots)))):
             self.robots, self._began = robots, watch.now
-            self._search = self._solve(robots)
+            self._search = self._solve(robots, calm)
 
     def goals_changed(self, robots: list[int]) -> None:
         """A puzzle that is not yet being carried out is void if one of its goals has changed."""
         if set(robots) & set(self.robots):
             self.no_way = ""
-            if self._watch.now - self._began < _SETTLING or self._search:
+            if self._watch.now - self._began < SETTLING or self._search:
                 self._end()
 
     def tick(self, now: float, points: np.ndarray) -> tuple[list[complex], float | None]:
@@ -87,22 +96,21 @@ class JamClearing:
             try:
                 next(self._search)
             except StopIteration as result:
-                self._search, self._order, self._progressed = None, result.value, now
+                self._search, self._order = None, result.value
                 if self._order is None:
                     self._end()
         order = self._order
         if order is None:
             return [], None
-        if order.watch(points):
-            self._progressed = now
+        order.watch(now, points)
         piece = order.robots.index(self._index)
         # A robot that has done its part and has somewhere to go is free. One that is home keeps out of the others' way.
         goal = self._watch.goals[self._index]
         route, then = order.route(piece)
         leaves = order.through(piece) and goal is not None and abs(goal - route[-1]) > 0.1
-        if order.finished or order.astray or leaves or now - self._progressed > _STALLED:
+        if order.finished or order.broken or leaves:
             self._end()
-        if now - self._began < _SETTLING:
+        if now - self._began < SETTLING:
             return [], None
         return route, None if then is None else cmath.phase(then - route[-1])
 
@@ -110,7 +118,7 @@ class JamClearing:
         self._search = self._order = None
         self._ended = self._watch.now
 
-    def _solve(self, robots: list[int]) -> Generator[None, None, PassingOrder | None]:
+    def _solve(self, robots: list[int], calm: bool) -> Generator[None, None, PassingOrder | None]:
         watch, scenario = self._watch, self._scenario
         points, goals = watch.points.copy(), {k: self._goal(k) for k in robots}
         middle = points[[k for k in robots if not watch.rests(k)]].mean()
@@ -127,7 +135,7 @@ class JamClearing:
             pieces.append(Piece(k, points.item(k), costs.values(goals[k])))
         if not all(piece.values.travel.lanes.places_by(piece.point) for piece in pieces):
             return None
-        for spots in _SPOTS:
+        for spots in _SPOTS[calm:]:
             puzzle = Puzzle(pieces, obstacles, spots)
             yield
             solution = yield from solve(puzzle)

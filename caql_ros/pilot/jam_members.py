@@ -19,11 +19,14 @@ _CLOSE = (
 _AROUND = 3.5  # m within which a standing robot may have to move for a jam to clear.
 
 
-def standing_together(index: int, watch: Watch, lanes: Lanes, goal: Callable[[int], complex | None]) -> list[int]:
+def standing_together(
+    index: int, watch: Watch, lanes: Lanes, goal: Callable[[int], complex | None]
+) -> tuple[list[int], bool]:
     """The jam that robot `index` stands in: robots that stand short of their goals, and any that stand beside them.
 
     Where all is still, a jam takes in everyone around, and is solved at one go. In traffic most of those would only be
-    waiting their turn, and would drive off, so it takes in the close ones alone.
+    waiting their turn, and would drive off, so it takes in the close ones alone. The second value says
+    whether all is still.
     """
     present = np.flatnonzero(~watch.silent & (np.abs(watch.points - watch.points[index]) < 4 * _AROUND))
     points, standing = watch.points[present], watch.now - watch.moved[present] >= STANDING
@@ -31,14 +34,15 @@ def standing_together(index: int, watch: Watch, lanes: Lanes, goal: Callable[[in
     me = int(present.searchsorted(index))
     around = np.abs(points[:, None] - points) <= _AROUND
     members = _linked(me, around, unfinished)
-    if not standing[members].all():
+    calm = bool(standing[members].all())
+    if not calm:
         places = lanes.place_tree.query(to_rows(points[standing]))[1]
         close = np.zeros_like(around)
         close[np.ix_(standing, standing)] = np.isfinite(
             dijkstra(lanes.graph, indices=places, limit=_CLOSE * lanes.width)[:, places]
         )
         members = _linked(me, close, unfinished)
-    return present[members].tolist()
+    return present[members].tolist(), calm
 
 
 def _linked(me: int, links: np.ndarray, unfinished: np.ndarray) -> np.ndarray:

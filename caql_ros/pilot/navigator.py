@@ -25,8 +25,8 @@ from caql_ros.world.scenario import Scenario
 
 _WATCH_EVERY = 0.2  # s
 _DECIDE_EVERY = 0.4  # s, in which a TurtleBot goes a fifth of a move.
-EPSILON = 1.0
-"""Seconds within which two outcomes are near ties. A late, noisy view errs by about half of that."""
+EPSILON = 2.0
+"""Seconds within which two outcomes are near ties. Two robots' views of one loss differ by up to about half of that."""
 _SHORT_WAIT = in_slots(0.5)  # A planned wait up to this long is left to the guard, which slows without stopping.
 _DEADLOCK_NEAR = in_slots(3)  # A robot is stuck when a conflict in which neither can give way is this near.
 _NO_PROGRESS = 10.0  # s in which none of the robots involved got nearer its goal than ever, after which they stop.
@@ -73,7 +73,8 @@ class Navigator:
             self._look(now, own, team)
         if self._jam.active:
             self._follower.follow(*self._jam.tick(now, team.points))
-            self.activity, self.reason = Activity.JAM, ""
+            if self._jam.has_steps or not self.watch.rests(self._index):
+                self.activity, self.reason = Activity.JAM, ""
             self._next_decision, self._stopped_until, self._records = now + _WATCH_EVERY, -math.inf, {}
         elif now >= self._next_decision:
             self._next_decision = now + _DECIDE_EVERY - 1e-6
@@ -118,10 +119,9 @@ class Navigator:
             self._stopped_until = now + 3 * QUIET  # Time for the others to stop too, and for the jam to be noticed.
             self._records = {}
         stuck = now < self._stopped_until or group.deadlock <= _DEADLOCK_NEAR
-        self._drive(plan, own, 0 if now < self._stopped_until else group.deadlock)
-        waits_for_a_mover = any(self.watch.stood(members[k].index) < QUIET for k in group.ahead[0])
-        if self.activity not in (Activity.BLOCKED, Activity.NO_WAY) and (stuck or not waits_for_a_mover):
-            self._jam.notice()
+        self._drive(plan, own, 0 if now < self._stopped_until else min(group.deadlock, group.held_up))
+        if self.activity not in (Activity.BLOCKED, Activity.NO_WAY):
+            self._jam.notice(lambda k: self._neighbours.overdue(k) or (stuck and k == self._index))
         if self._jam.no_way and self.activity not in (Activity.ARRIVED, Activity.IDLE):
             self.activity, self.reason = Activity.NO_WAY, self._jam.no_way
 

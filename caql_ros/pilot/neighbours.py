@@ -36,7 +36,7 @@ class Neighbours:
     def members(self, last_route: list[complex]) -> list[Member]:
         """This robot, then the teammates that are nearest to its way."""
         watch = self._watch
-        self._due = {k: due for k, due in self._due.items() if watch.stirred.item(k) <= due and not watch.rests(k)}
+        self._due = {k: due for k, due in self._due.items() if watch.moved.item(k) <= due and not watch.rests(k)}
         stranded = [*np.flatnonzero(watch.silent).tolist(), *(k for k in self._due if self._late(k) > GIVEN_UP)]
         self._experience.set_stranded(
             {k: watch.points.item(k) for k in stranded if k != self._index and not math.isnan(watch.points[k].real)}
@@ -53,12 +53,16 @@ class Neighbours:
 
     def expect(self, plans: list[Plan]) -> None:
         """Note which teammates should set off now. One that then does not is expected to be as late again."""
-        for plan in plans[1:]:
+        for plan in plans:
             member = plan.member
             if plan.sets_off * SLOT <= member.late + _SLOW_START:
                 self._due.setdefault(member.index, self._watch.now)
             elif not member.late and not member.fixed:
                 self._due.pop(member.index, None)
+
+    def overdue(self, index: int) -> bool:
+        """Whether a robot has failed to set off when it should have."""
+        return self._watch.now - self._due.get(index, math.inf) > _SLOW_START
 
     def goal(self, index: int) -> complex | None:
         """A robot's goal for now. Where two want the same spot, the further one waits its turn nearby."""
@@ -77,7 +81,8 @@ class Neighbours:
         return goal
 
     def _late(self, index: int) -> float:
-        return max(self._watch.now - self._due.get(index, math.inf) - _SLOW_START, 0.0)
+        since = max(self._due.get(index, math.inf), self._watch.stirred.item(index))
+        return max(self._watch.now - since - _SLOW_START, 0.0) if index != self._index else 0.0
 
     def _member(self, index: int, standing: bool = False) -> Member:
         watch = self._watch

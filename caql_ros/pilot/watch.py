@@ -31,9 +31,9 @@ class Watch:
         self.silent = np.zeros(count, bool)
         self.rolling = np.zeros(count, bool)
         self.moved = np.zeros(count)
-        """When each last left the spot where it stood."""
+        """When each last left the spot where it stood, or was given a new goal."""
         self.stirred = np.zeros(count)
-        """When each last moved or turned, or was given a new goal."""
+        """The same, or when it last turned."""
         self.goals: list[complex | None] = [None] * count
         self._goal_bytes = b""
         self._goal_points = np.full(count, complex(math.nan))
@@ -72,7 +72,8 @@ class Watch:
             if abs(self._goal_points[k] - self.points[k]) < 2 * self._tolerance:
                 self._stays.append(max(now - self._reached[k], 0.0))
             self.goals[k] = None if np.isnan(points[k]) else complex(points[k])
-        self._goal_points, self._reached[changed], self.stirred[changed] = points, math.inf, now
+        self._goal_points, self._reached[changed] = points, math.inf
+        self.moved[changed] = self.stirred[changed] = now
         return changed.tolist()
 
     def update(self, now: float, team: Teammates) -> None:

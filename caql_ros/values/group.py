@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caql_ros.values.plan import FOR_EVER, Member, Plan, in_slots
+from caql_ros.values.plan import FOR_EVER, PASSING, Member, Plan, in_slots
 from caql_ros.values.search import GivingWay, alone
 from caql_ros.world.plane import dot
 
@@ -61,6 +61,21 @@ class Group:
         conflicts = {k for pair, slot in self._conflicts.items() if 0 in pair and slot < FOR_EVER for k in pair}
         return (self.ahead[0] | {k for k, ahead in enumerate(self.ahead) if 0 in ahead} | conflicts) - {0}
 
+    @property
+    def held_up(self) -> int:
+        """The slot in which member 0 would come to a place that a robot stands by now, and has not begun to leave."""
+        plan = self.plans[0]
+        lanes = plan.member.lanes
+        for move, arrival in zip(plan.moves[:2], plan.arrivals, strict=False):
+            place = lanes.point[lanes.head[move]]
+            for other in self.members[1:]:
+                gap = abs(other.point - place)
+                if not other.rolling and gap < min(
+                    PASSING * (lanes.clearance + other.lanes.clearance), abs(other.point - plan.member.point)
+                ):
+                    return max(arrival, 1)
+        return FOR_EVER
+
     def settle(self, choose: Chooser) -> None:
         """Settle the conflicts that bear on member 0's plan."""
         given_up: set[tuple[int, int]] = set()
@@ -70,6 +85,11 @@ class Group:
                 return
             slot, a, b = conflict
             outcomes = self._outcomes(a, b)
+            if not outcomes and (a in self.ahead[b] or b in self.ahead[a]):
+                # An order that they took on earlier cannot be kept, so it is open again.
+                self.ahead[a].discard(b)
+                self.ahead[b].discard(a)
+                outcomes = self._outcomes(a, b)
             if outcomes:
                 self.adopt(outcomes[0] if len(outcomes) == 1 else choose(outcomes[0], outcomes[1], slot))
             else:
@@ -82,7 +102,7 @@ class Group:
         first, second = (self.members.index(plan.member) for plan in outcome[:2])
         for k, ahead in enumerate(self.ahead):
             if k == second or second in ahead:
-                ahead |= self.ahead[first] | {first}
+                ahead |= (self.ahead[first] | {first}) - {k}
         for k, plan in ((first, outcome.first), (second, outcome.second)):
             if plan is not self.plans[k]:
                 self.plans[k] = plan
@@ -99,7 +119,7 @@ class Group:
         member, present = self.members[second], self.plans[first]
         if member.fixed or self.plans[second].stranded or second in self.ahead[first]:
             return None
-        ahead = (self.ahead[second] | self.ahead[first]) - {first}
+        ahead = (self.ahead[second] | self.ahead[first]) - {first, second}
         others = [other for k, other in enumerate(self.plans) if k not in ahead and k not in (first, second)]
         plan = plan or present
         must_clear_off = plan.near(member.point, member.lanes.clearance)

@@ -20,7 +20,7 @@ SPARE = 1.149
 _FINE = 0.025  # m between candidate lines: half a pixel of the usual map, so that a door's middle is one.
 _CUT = 0.1  # m between cuts. A wall that is thinner is widened to one cut.
 _FEW = 3  # Lanes. A stretch with more does not mind where they are.
-_CROWDING = 0.5  # The share of two lines' votes that is lost if they leave no spare between them.
+_CROWDING = 0.4  # The share of two lines' votes that is lost if they leave no spare between them.
 
 
 def lane_lines(floor: Floor, axis: int, clearance: float) -> np.ndarray:
@@ -46,12 +46,12 @@ def _votes(free: np.ndarray, clearance: float) -> np.ndarray:
     edges = np.nonzero(np.diff(np.pad(free, [(0, 0), (1, 1)]), axis=1))[1].reshape(-1, 2)
     stretches, cuts = np.unique(edges, axis=0, return_counts=True)
     anywhere, evenly = np.zeros((2, free.shape[1] + 1))
-    room = round(clearance * SPARE / _FINE)
     for (first, last), count in zip(stretches.tolist(), cuts.tolist(), strict=True):
         widths = (last - first) * _FINE / (2 * clearance)
         lanes = max(int(widths / SPARE), min(int(widths), 2))
         if lanes:
             weight = count / lanes**3  # A robot has no other choice in a single lane, and plenty in a hall.
+            room = min(round(clearance * SPARE / _FINE), (last - first) // (2 * lanes))
             anywhere[first + room : max(last - room + 1, 0)] += weight
             if lanes <= _FEW:
                 evenly[np.round(first + (np.arange(lanes) + 0.5) * (last - first) / lanes).astype(int)] += weight
@@ -64,15 +64,17 @@ def _best_lines(votes: np.ndarray, clearance: float) -> np.ndarray:
     tightest, usual = int(np.ceil(2 * clearance / _FINE - 1e-6)), round(2 * clearance * SPARE / _FINE)
     gaps = np.arange(tightest, 2 * usual)
     total, previous = votes.copy(), np.full(len(votes), -1)
-    for line in range(usual + tightest // 2, len(votes)):
+    by_the_wall = usual + tightest // 2  # The first and the last line are within this of the floor's edges.
+    for line in range(tightest, len(votes)):
         before = line - gaps[gaps <= line]
         crowded = line - before < usual
         # Where no stretch has a wish, gaps near the usual one are preferred.
         uneven = 1e-6 * (line - before - usual) ** 2
         scores = total[before] - crowded * _CROWDING * (votes[before] + votes[line] + 1e-3) - uneven
-        previous[line] = before[scores.argmax()]
-        total[line] += scores.max()
-    first_of_last = max(len(votes) - usual - tightest // 2, 0)
+        if line >= by_the_wall or scores.max() > 0:
+            previous[line] = before[scores.argmax()]
+            total[line] += scores.max()
+    first_of_last = max(len(votes) - by_the_wall, 0)
     lines = [first_of_last + int(total[first_of_last:].argmax())]
     while previous[lines[-1]] >= 0:
         lines.append(previous[lines[-1]])

@@ -155,6 +155,11 @@ class Plan:
             found |= self._staying
         return found
 
+    def bars(self, point: complex, clearance: float) -> int:
+        """The slots in which another robot cannot come to a point: `near`, and while it stands beside it at first."""
+        beside = abs(self.member.point - point) < PASSING * (clearance + self.member.lanes.clearance)
+        return self.near(point, clearance) | (slots(0, self.sets_off) if beside else 0)
+
     def conflict(self, other: Plan) -> int:
         """The first slot in which the two robots would be too near each other; `FOR_EVER` if there is none."""
         visits, cover = other.visits, self.cover(other.member.lanes)

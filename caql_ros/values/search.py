@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from caql_ros.values.plan import FOR_EVER, SLOT, Member, Plan, Timetable, earliest, in_slots, slots
+from caql_ros.values.solo import ON_THE_SPOT
 
 HORIZON = in_slots(20)
 """Slots that a plan looks ahead: 4 m of driving. It looks further while it is in a single lane."""
@@ -79,11 +80,16 @@ class GivingWay:
     def __init__(
         self, member: Member, ahead: Sequence[Plan], others: Sequence[Plan] = (), barred: Timetable | None = None
     ) -> None:
-        self._member, self._ahead, lanes = member, ahead, member.lanes
+        self._member, lanes = member, member.lanes
         self._busy = merged([plan.cover(lanes) for plan in ahead] + ([barred] if barred else []))
         self._others = others
         goal = member.values.goal
-        self._busy_goal = 0 if goal is None else self._busy_at(goal)
+        self._busy_start = self._busy_goal = 0
+        for plan in ahead:
+            self._busy_start |= plan.near(member.point, lanes.clearance)
+            if goal is not None:
+                there = abs(goal - member.point) < ON_THE_SPOT
+                self._busy_goal |= (plan.near if there else plan.bars)(goal, lanes.clearance)
         # Each entry: estimated Q, V, a count that breaks ties, cost so far, and the state.
         self._open: list[tuple[float, float, int, float, Any]] = []
         self._least: dict[tuple[int, int], float] = {}
@@ -94,7 +100,7 @@ class GivingWay:
         """The plan, and what its meetings with the others add to its cost; None if the sum would exceed `bound`."""
         member, values = self._member, self._member.values
         lanes, self._bound = member.lanes, bound
-        late, until = in_slots(member.late), earliest(self._busy_at(member.point))
+        late, until = in_slots(member.late), earliest(self._busy_start)
         if values.in_last_leg(member.point):
             self._finish(None, member.point, member.heading, late, until, member.late)
         for move, turn, charge, share in member.first_moves:
@@ -117,12 +123,6 @@ class GivingWay:
                 if cost + charge + values.cost[onward] + values.to_go[onward] <= bound:
                     self._drive(state, onward, 1.0, arrival + in_slots(turn), until, cost + charge, meetings)
         return None
-
-    def _busy_at(self, point: complex) -> int:
-        found = 0
-        for plan in self._ahead:
-            found |= plan.near(point, self._member.lanes.clearance)
-        return found
 
     def _drive(self, state: Any, move: int, share: float, ready: int, until: int, cost: float, meetings: float) -> None:
         """Add the earliest arrival by `move` in each free spell of its end, leaving between `ready` and `until`."""
