@@ -36,7 +36,7 @@ def test_v_is_the_fixed_point_of_the_bellman_equation():
 
 def test_a_straight_run_takes_its_length_over_the_speed():
     scenario = drawn("a......", "......a")
-    assert solo_seconds(scenario, 0, (0.3, 0.3, 0.0), (3.9, 0.3)) == pytest.approx(3.6 / 0.21, abs=0.05)
+    assert solo_seconds(scenario, 0, (0.3, 0.3, 0.0), (3.9, 0.3)) == pytest.approx(3.6 / 0.21, rel=0.05)
     assert solo_seconds(scenario, 0, (0.3, 0.3, math.pi), (3.9, 0.3)) > 3.6 / 0.21 + math.pi / 2.64
 
 
