@@ -61,13 +61,15 @@ def unpack(arrays: Mapping[str, np.ndarray], experience: Experience, encounters:
     lanes, slow, blockages = experience.travel.lanes, experience.slow_floor, experience.blockages
     starts, ends = to_complex(arrays["starts"]), to_complex(arrays["ends"])
     if len(starts):
-        # Directions are scaled so that 30° counts as much as half a lane.
+        # Directions are scaled so that 30° counts as much as a lane.
         stored, present = (
-            np.hstack([to_rows(middles), lanes.width * to_rows(vectors / np.abs(vectors))])
+            np.hstack([to_rows(middles), 2 * lanes.width * to_rows(vectors / np.abs(vectors))])
             for middles, vectors in (((starts + ends) / 2, ends - starts), (lanes.middles, lanes.vectors))
         )
         distance, nearest = cKDTree(stored).query(present)
-        moves = np.flatnonzero(distance < lanes.width / 2)
+        # An edit can shift the lanes by half their spacing on both axes, which is 0.7 of it in all. On the same floor,
+        # the next lane is at least two clearances away, and must learn nothing from this one.
+        moves = np.flatnonzero(distance < 0.95 * 2 * lanes.clearance)
         nearest = nearest[moves]
         slow.pace[moves], slow.weight[moves] = arrays["pace"][nearest], arrays["pace_weight"][nearest]
         experience.traffic.passes[moves] = arrays["passes"][nearest]

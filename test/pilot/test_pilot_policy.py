@@ -15,17 +15,17 @@ FORMAT_1 = Path(__file__).parents[1] / "team/policy_format_1.npz"
 
 @pytest.fixture(scope="module")
 def checkpoint(tmp_path_factory):
-    """Of a robot that has driven over a rug."""
+    """Of a robot that has driven over a rug that reaches from wall to wall."""
     folder = tmp_path_factory.mktemp("kept")
-    rehearsal = {"slow_floor": [{"box": [0.8, 0, 1.3, 1], "factor": 0.4}]}
+    rehearsal = {"slow_floor": [{"box": [0.8, 0, 1.3, 3], "factor": 0.4}]}
     simulate(open_floor.load(open_floor.APART, rehearsal=rehearsal), 2, checkpoints=folder)
     return folder / "a.npz"
 
 
-def slowest_place(pilot):
+def knows_the_rug(pilot):
     memory = pilot.memory()
-    assert memory["slowness"].max() > 0.1
-    return memory["starts"][memory["slowness"].argmax()]
+    slow = memory["starts"][memory["slowness"] > 0.1]
+    return len(slow) > 0 and 0.7 < slow[:, 0].mean() < 1.4
 
 
 def test_a_pilot_keeps_a_file_of_format_1_whole_and_solves_none_of_its_tables(tmp_path, monkeypatch):
@@ -49,12 +49,17 @@ def test_a_pilot_keeps_a_file_of_format_1_whole_and_solves_none_of_its_tables(tm
 )
 def test_a_memory_outlives_a_small_edit(checkpoint, robots, world):
     pilot = Pilot(open_floor.load(robots, world=world), "a", policy=checkpoint)
-    assert slowest_place(pilot) == pytest.approx([1.05, 0.5], abs=0.4)
+    assert knows_the_rug(pilot)
+
+
+def test_a_memory_does_not_spread_on_the_same_floor(checkpoint):
+    pilot = Pilot(open_floor.load(open_floor.APART), "a", policy=checkpoint)
+    assert np.array_equal(pilot.memory()["pace"], load_team(checkpoint).memories["a"]["pace"])
 
 
 def test_a_robot_with_no_memory_takes_a_teammates(checkpoint):
     pilot = Pilot(open_floor.load(open_floor.APART), "b", policy=load_team(checkpoint))
-    assert slowest_place(pilot) == pytest.approx([1.05, 0.5], abs=0.4)
+    assert knows_the_rug(pilot)
 
 
 def test_a_memory_of_another_floor_is_refused(checkpoint):
