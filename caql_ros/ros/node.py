@@ -44,7 +44,7 @@ class RunNode(Node):
     """
 
     def __init__(self, name: str, namespace: str = "team", **options: Any) -> None:
-        self._topics = _WithoutQosEvents()
+        self._without_events = _WithoutQosEvents()
         super().__init__(name, namespace=namespace, **options)
         self.finished = False
         given = {name: self.parameter(name, *declaration) for name, declaration in DECLARED.items()}
@@ -61,11 +61,11 @@ class RunNode(Node):
 
     def create_publisher(self, *args: Any, **kwargs: Any) -> Publisher:
         """As rclpy's, without waiting on the publisher's QoS events."""
-        return super().create_publisher(*args, **{**kwargs, "callback_group": self._topics})
+        return super().create_publisher(*args, **{**kwargs, "callback_group": self._without_events})
 
     def create_subscription(self, *args: Any, **kwargs: Any) -> Subscription:
         """As rclpy's, without waiting on the subscription's QoS events."""
-        return super().create_subscription(*args, **{**kwargs, "callback_group": self._topics})
+        return super().create_subscription(*args, **{**kwargs, "callback_group": self._without_events})
 
     def close(self) -> None:
         """The node's last act, however it ends. It can still publish."""
