@@ -73,8 +73,9 @@ pictures: $(ENVS)/dev/$(STAMP) programs
 
 # Mesa's EGL draws Gazebo's lidars where there is no display or GPU.
 programs:
-	@hash chromium cmake g++ ip nft Xvfb xdotool 2>/dev/null || $(if $(filter 0,$(shell id -u)),,sudo) sh -c \
-		'apt-get update && apt-get install -y chromium cmake g++ iproute2 nftables xvfb xdotool'
+	@hash chromium cmake g++ ip nft Xvfb xdotool 2>/dev/null && test -e /usr/share/glvnd/egl_vendor.d/50_mesa.json || \
+		$(if $(filter 0,$(shell id -u)),,sudo) sh -c \
+		'apt-get update && apt-get install -y chromium cmake g++ iproute2 libegl-mesa0 libgl1-mesa-dri nftables xvfb xdotool'
 
 .venv/$(STAMP):
 	$(PYTHON) -m venv .venv

@@ -17,11 +17,14 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_srvs.srv import Empty
 
+from caql_ros.motion.unicycle import Pose
 from caql_ros.ros import protocol
 from caql_ros.sensing.pose_sources import Amcl, MotionCapture
 from caql_ros.sensing.sensing import Sensing
 from caql_ros.sensing.wiring import check_wiring, wiring_of
 from caql_ros.world.scenario import Scenario
+
+SEED_DEVIATION = 0.05  # m and rad: how well a robot knows where it stopped.
 
 
 @dataclass
@@ -83,6 +86,8 @@ class Sensors:
                 source.update(protocol.seconds(update.header.stamp), protocol.planar(update.pose.pose))
 
         def ask() -> None:
+            if source.seed:
+                seeds.publish(_initial_pose(self.node, source.seed))
             if source.wants_update and client.service_is_ready():
                 client.remove_pending_request(client.call_async(Empty.Request()))  # The answer comes on the topic.
 
@@ -93,6 +98,7 @@ class Sensors:
         )
         service = protocol.topic(self.robot.name, "request_nomotion_update")
         client: Any = self.node.create_client(Empty, service)
+        seeds = self.node.create_publisher(PoseWithCovarianceStamped, protocol.topic(self.robot.name, "initialpose"), 1)
         self.node.create_timer(1.0, ask)
 
     def _read_battery(self, now: float, state: BatteryState) -> None:
@@ -109,6 +115,14 @@ def beams_of(scan: LaserScan) -> tuple[np.ndarray, np.ndarray]:
     ranges = np.asarray(scan.ranges, float)
     ranges[~((ranges > 0) & (ranges >= scan.range_min) & (ranges < scan.range_max))] = np.nan
     return scan.angle_min + scan.angle_increment * np.arange(len(ranges)), ranges
+
+
+def _initial_pose(node: Node, pose: Pose) -> PoseWithCovarianceStamped:
+    message = PoseWithCovarianceStamped()
+    message.header.stamp, message.header.frame_id = node.get_clock().now().to_msg(), protocol.FRAME
+    protocol.place(message.pose.pose, pose)
+    message.pose.covariance[[0, 7, 35]] = SEED_DEVIATION**2  # x, y and heading, on the diagonal of 6 by 6.
+    return message
 
 
 def _read_body(source: MotionCapture, now: float, body: PoseStamped) -> None:

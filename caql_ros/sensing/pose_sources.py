@@ -227,6 +227,7 @@ class Amcl(_Wheels):
     def __init__(self, topic: str, updates: str) -> None:
         super().__init__(topic, AMCL_BUDGET)
         self.updates = updates
+        self.seed: Pose | None = None  # The pose that AMCL should be given, while it has a wrong one.
         self._located = self._confirmed = False
         self._history: deque[tuple[float, Pose]] = deque(maxlen=300)
 
@@ -249,7 +250,7 @@ class Amcl(_Wheels):
         matched = abs(then - stamp) < 0.5
         if not matched:  # The pose that AMCL kept for late subscribers.
             odometry = self._history[-1][1]
-        if self._located and differ(pose, compose(self.frame, odometry), AMCL_JUMP):
+        if self._located and not self.seed and differ(pose, compose(self.frame, odometry), AMCL_JUMP):
             self._fault = f"the pose on {self.updates} jumped. Check that it shows where the robot is"
         self.frame, self._fixed_at = frame_that_puts(odometry, at=pose), self.reckoning.driven
         self._located, self._confirmed = True, matched

@@ -9,6 +9,7 @@ import numpy as np
 
 from caql_ros.motion.unicycle import Pose
 from caql_ros.sensing import obstacles, scan
+from caql_ros.sensing.amcl_anchor import AmclAnchor
 from caql_ros.sensing.anchor import Anchor
 from caql_ros.sensing.battery import Battery
 from caql_ros.sensing.frames import ORIGIN, describe
@@ -51,6 +52,8 @@ class Sensing:
         self._keep_out = scenario.keep_out
         self.source = pose_source(scenario, self._robot, wiring)
         self.anchor = Anchor(self.source, memory) if isinstance(self.source, Odometry) else None
+        if isinstance(self.source, Amcl):
+            self.anchor = AmclAnchor(self.source, (*self._robot.start, self._robot.heading), memory)
         self.battery = Battery(wiring.battery_low, wiring.battery_in_percent)
         self._reserve = Battery(FLAT * wiring.battery_low, wiring.battery_in_percent)
         self.scan_expected = wiring.scan_required
