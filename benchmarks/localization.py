@@ -1,14 +1,21 @@
-"""How well a pose lasts on drifting odometry and a noisy scan, among people and teammates."""
+"""How long a pose lasts.
+
+Pilots drive to endless random goals in `caql simulate`, among wandering people. Each knows only its odometry, whose
+distances and turns are off by a steady share and which veers, and its noisy scan, which loses 5% of its beams. The
+error is the distance from the pose that a robot shares to the true one, at every tick. The simulated walls are exactly
+the map's, and a scan is taken in an instant, so a real floor will give larger errors.
+"""
 
 from __future__ import annotations
 
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 
+from benchmarks.section import each, section, seeded
 from caql_ros import Pilot, load_scenario, plain_yaml
 from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.jobs.endless import EndlessGoals
@@ -19,19 +26,6 @@ from caql_ros.world.rehearsal import LidarModel, OdometryModel, Person
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.scenario_file import parse_scenario
 from caql_ros.world.starter import starter_scenario
-
-COLUMNS = (
-    "Floor",
-    "Seed",
-    "Driven (m)",
-    "Goals",
-    "Median error (cm)",
-    "99th percentile",
-    "Worst",
-    "Longest hold (s)",
-    "Contacts",
-    "CPU (s)",
-)
 
 
 def floor(map_file: Path | None, robots: int, people: int, seed: int) -> Scenario:
@@ -45,9 +39,8 @@ def floor(map_file: Path | None, robots: int, people: int, seed: int) -> Scenari
     return replace(scenario, rehearsal=replace(scenario.rehearsal, people=walkers))
 
 
-def measure(scenario: Scenario, minutes: float, seed: int) -> list[str]:
+def measure(scenario: Scenario, minutes: float, seed: int) -> dict[str, object]:
     """The figures of one run of Pilots to endless random goals."""
-    began = time.process_time()
     simulation = Simulation(scenario, lambda briefing, name: Pilot(briefing, name, seed=seed), seed)
     dispatcher = Dispatcher(scenario, EndlessGoals(scenario, seed))
     errors = np.empty((round(60 * minutes / TICK), len(scenario.robots)))
@@ -60,38 +53,41 @@ def measure(scenario: Scenario, minutes: float, seed: int) -> list[str]:
         held = (held + TICK) * np.isnan(row)
         longest = max(longest, held.max())
         driven += TICK * sum(speed for speed, _ in simulation.world.velocities)
-    centimetres = [f"{100 * error:.1f}" for error in np.nanpercentile(errors, [50, 99, 100])]
-    spent = time.process_time() - began
-    return [f"{driven:.0f}", str(goals), *centimetres, f"{longest:.2f}", str(simulation.contacts), f"{spent:.0f}"]
+    median, most, worst = (f"{100 * error:.1f}" for error in np.nanpercentile(errors, [50, 99, 100]))
+    return {
+        "Floor": scenario.name,
+        "Seed": seed,
+        "Driven (m)": round(driven),
+        "Goals": goals,
+        "Median error (cm)": median,
+        "99th percentile": most,
+        "Worst": worst,
+        "Longest hold (s)": f"{longest:.2f}",
+        "Contacts": simulation.contacts,
+    }
 
 
-@click.command(help=f"{__doc__} MAPS are Nav2 maps; without one it uses `office`.")
+@section("Floor", "Seed")
+@seeded(1)
 @click.argument("maps", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--minutes", default=60.0, show_default=True)
 @click.option("--robots", default=2, show_default=True)
 @click.option("--people", default=4, show_default=True)
-@click.option("--seed", "seeds", multiple=True, default=[0], show_default=True)
 @click.option("--drift", default=0.03, show_default=True, help="The share by which distances and turns are wrong.")
 @click.option("--veer", default=2.0, show_default=True, help="Degrees a metre.")
-@click.option("--noise", default=0.02, show_default=True, help="Of a range, in metres. 5% of the beams are lost too.")
+@click.option("--noise", default=0.02, show_default=True, help="Of a range, in metres.")
 def main(
     maps: tuple[Path, ...],
     minutes: float,
     robots: int,
     people: int,
-    seeds: tuple[int, ...],
+    seeds: range,
+    jobs: int,
     drift: float,
     veer: float,
     noise: float,
-) -> None:
+) -> Iterator[dict[str, object]]:
     sensors = {"lidar": LidarModel(noise=noise, dropout=0.05), "odometry": OdometryModel(drift, drift, veer)}
-    click.echo(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
-    for map_file in maps or [None]:
-        for seed in seeds:
-            scenario = floor(map_file, robots, people, seed)
-            scenario = replace(scenario, rehearsal=replace(scenario.rehearsal, **sensors))
-            click.echo(f"| {scenario.name} | {seed} | {' | '.join(measure(scenario, minutes, seed))} |")
-
-
-if __name__ == "__main__":
-    main()
+    cases = [(floor(map_file, robots, people, seed), seed) for map_file in maps or [None] for seed in seeds]
+    runs = [(replace(case, rehearsal=replace(case.rehearsal, **sensors)), minutes, seed) for case, seed in cases]
+    yield from each(measure, runs, jobs)

@@ -1,4 +1,4 @@
-# One robot's `ros:` key: how its real base is wired. Simulations ignore it.
+# One robot's `ros:` key: how its real base is wired. Simulations read only the limits of odometry and battery.
 type: object
 additionalProperties: false
 properties:
@@ -9,7 +9,7 @@ properties:
     description: "a topic name: with a leading / as it stands, otherwise under the robot's name"
   cmd_vel_type: {enum: [auto, Twist, TwistStamped], description: "auto, Twist or TwistStamped"}
   odom: *topic
-  odometry_budget: {type: number, exclusiveMinimum: 0, description: the metres that the robot may drive on odometry alone}
+  odometry_budget: {type: number, exclusiveMinimum: 0, description: the metres that the robot may drive with no scan to fix its pose}
   odometry_drift:
     type: number
     minimum: 0

@@ -38,7 +38,14 @@ def test_a_bad_request_is_refused_under_its_own_id(keys, message):
 
 
 KEYS = st.sampled_from(["job", "robot", "dwell", "places", "place"])
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text("a ü\n\udcfc") | st.sampled_from(["desk", "ada", 1])
+LEAVES = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text("a ü\n\udcfc")
+    | st.sampled_from(["desk", "ada", 1])
+)
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner), max_leaves=8)
 
 

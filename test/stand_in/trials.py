@@ -70,6 +70,14 @@ def lossy_network(folder, content, laps, cut_seconds):
         return figures
 
 
+def corrected_odometry(folder, content, laps, **quirks):
+    """The default pose source, on wheels that drift."""
+    with Lab(folder, content) as lab:
+        lab.start([quirks] * 2, run=("--laps", laps))
+        lab.arm()
+        return _laps(lab, laps)
+
+
 def drifting_odometry(folder, content, **quirks):
     """Odometry is all there is. The team must hold, and stay held, before it touches anything."""
     robots = [robot | {"ros": robot.get("ros", {}) | {"scan": False}} for robot in content["robots"]]
