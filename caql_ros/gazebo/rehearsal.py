@@ -35,7 +35,7 @@ class Rehearsing(RunNode):
         scenario, seed = self.scenario, self.settings.seed
         self._props, self._odometers = Props(scenario, seed), odometers(scenario, seed)
         self._poses: list[Pose] = [(*robot.start, robot.heading) for robot in scenario.robots]
-        self._frames, self._topics = Frames(len(scenario.robots)), RehearsalTopics(self)
+        self._frames, self._rehearsal = Frames(len(scenario.robots)), RehearsalTopics(self)
         self._move = self.connect(pose_service(scenario))
         self._placed: dict[str, PropModel] = {}
         self._rng = np.random.default_rng([seed, 14])
@@ -65,14 +65,14 @@ class Rehearsing(RunNode):
             ahead, aside, turn = relative(pose, self._poses[index])
             # Wheels count the chord of their arc, and know nothing of a slide.
             self._odometers[index].add((ahead * math.cos(turn / 2) + aside * math.sin(turn / 2), turn), 1.0)
-            self._topics.odometry(index, now, self._odometers[index].pose)
+            self._rehearsal.odometry(index, now, self._odometers[index].pose)
         self._poses[index] = pose
         if frame := self._frames.add(index, now, pose):
             self._play(frame[0], np.array(frame[1])[:, :2])
 
     def _play(self, now: float, robots: np.ndarray) -> None:
         self._props.step(now, robots)
-        self._topics.props(now, self._props, robots)
+        self._rehearsal.props(now, self._props, robots)
         for model in prop_models(self._props):
             if model != self._placed.get(model.name) and self._move(model):
                 self._placed[model.name] = model
@@ -81,7 +81,7 @@ class Rehearsing(RunNode):
         """Gazebo's lidar has noise, but loses no beams."""
         assert self.scenario.rehearsal.lidar
         lost = self._rng.random(len(scan.ranges)) < self.scenario.rehearsal.lidar.dropout
-        self._topics.scan(index, protocol.seconds(scan.header.stamp), np.where(lost, np.inf, scan.ranges), -math.pi)
+        self._rehearsal.scan(index, protocol.seconds(scan.header.stamp), np.where(lost, np.inf, scan.ranges), -math.pi)
 
     def _slow(self, index: int, wheels: Any, twist: Twist) -> None:
         twist.linear.x *= self._props.speed_factor(self._poses[index])

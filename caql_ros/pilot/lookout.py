@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -43,19 +42,24 @@ class Lookout:
     def read(self, now: float, ranges: np.ndarray, own: OwnPose, team: Teammates) -> np.ndarray | None:
         """Take in a scan. Returns the points of the things that are not on the map, or None if it is blank.
 
-        An infinite range says that nothing is there. Zero and NaN say nothing.
+        An infinite range says that nothing is there. Zero and NaN say nothing. So a scan is blank if it says
+        nothing at all, or says that nothing is where the floor plan has walls.
         """
         pose = (own.point.real, own.point.imag, own.heading)
         angles = own.heading + np.arange(len(ranges)) * (math.tau / len(ranges))
         beams = Scan(np.array(pose[:2]), angles, np.where(ranges > 0, ranges, np.nan))
-        due = partial(echo_due, self._floor, self._keep_out, beams.origin)
-        if np.isnan(beams.ranges).all() or (self._sees_walls and blind_spot(beams, own.heading, due)):
+        silent = np.isnan(beams.ranges)
+
+        def due(angles: np.ndarray) -> np.ndarray:
+            return echo_due(self._floor, self._keep_out, beams.origin, angles) & ~silent[beams.beams_towards(angles)]
+
+        if silent.all() or (self._sees_walls and blind_spot(beams, own.heading, due)):
             self._sound = -math.inf if self._sound is None else self._sound
             return None
         self._sound = now
         self._near.forget(beams, lambda angles: np.ones(len(angles), bool))
-        beams = beams.only(beams.heard)
-        strange = unmapped(beams, self._floor, self._robot.margin, team.points[self._teammates], self._radii)
-        self._near.add(beams.echoes, strange, pose)
-        things = to_complex(beams.echoes[strange])
+        heard = beams.only(beams.heard)
+        strange = unmapped(heard, self._floor, self._robot.margin, team.points[self._teammates], self._radii)
+        self._near.add(heard.echoes, strange, pose)
+        things = to_complex(heard.echoes[strange])
         return things[np.unique(np.round(things / _SAME_THING), return_index=True)[1]]

@@ -53,9 +53,10 @@ def test_it_takes_the_other_door_and_knows_where_it_is(tmp_path, backend):
 
     assert np.nanpercentile(errors(shared), 95) < 0.04 and max(errors(wheels)) > 0.1
     record = load_record(tmp_path / "run")
-    x, y = record.poses[:, 0, 0], record.poses[:, 0, 1]
+    times, rows = np.unique(record.times, return_index=True)
+    x, y, _ = record.poses[rows, 0].T
     assert y[np.abs(x - 1.95) < 0.05].min() > 1.5
-    speeds = np.hypot(np.diff(x), np.diff(y)) / np.diff(record.times)
+    speeds = np.hypot(np.diff(x), np.diff(y)) / np.diff(times)
     assert np.median(speeds[np.abs(x[1:] - 1.0) < 0.1]) < 0.14 < 0.19 < speeds.max()
 
 
