@@ -17,6 +17,7 @@ _HOMES = {
     "train": "team.training",
     "evaluate": "team.evaluation",
     "simulate": "simulation.run",
+    "Comparison": "comparison.experiment",
     "load_team": "team.policy_file",
     "load_record": "records.record",
     "export_csv": "records.tables",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from caql_ros.files import CONFIG, read_yaml
 from caql_ros.papers import runs
@@ -13,6 +13,7 @@ from caql_ros.papers.convergence import Errors, track_errors
 from caql_ros.papers.references import CASES, Reference
 from caql_ros.papers.runs import SETTLED, Run, Setting, Sweep, Swept, Table
 from caql_ros.papers.slides import EXPERIMENTS, Curves
+from caql_ros.parallel import run_jobs
 
 _SEEDS_A_JOB = 20
 
@@ -84,16 +85,8 @@ def reproduce(
     size: Size | None = None, seed: int = 0, jobs: int = -1, progress: Callable[[int], object] = lambda jobs: None
 ) -> Results:
     """Run the experiments on joblib's active backend. The results do not depend on how many `jobs` run at once."""
-
-    class Reporting(Parallel):
-        told = 0
-
-        def print_progress(self) -> None:
-            before, self.told = self.told, self.n_completed_tasks
-            progress(self.told - before)
-
     size = size or Size()
-    rows = [row for part in Reporting(n_jobs=jobs, batch_size=1)(experiments(size, seed)) for row in part]
+    rows = [row for part in run_jobs(experiments(size, seed), jobs, progress) for row in part]
     kinds = (Run, Reference, Errors, Swept, Curves)
     by_kind: list[Any] = [[row for row in rows if isinstance(row, kind)] for kind in kinds]
     return Results(size, *by_kind)

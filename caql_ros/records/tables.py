@@ -95,11 +95,16 @@ def export_csv(record: Record, folder: str | Path) -> list[Path]:
     tables |= {"laps": by_lap(record), "jobs": by_job(record), "robots": by_robot(record), "events": by_event(record)}
     paths = [Path(folder, f"{name}.csv") for name in tables]
     for path, table in zip(paths, tables.values(), strict=True):
-        text = io.StringIO()
-        csv.writer(text).writerows([table, *(map(_as_text, row) for row in zip(*table.values(), strict=True))])
-        with atomic_write(path) as stream:
-            stream.write(text.getvalue().encode())
+        write_csv(path, table, zip(*table.values(), strict=True))
     return paths
+
+
+def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write a table in which no user's text is taken for a spreadsheet's formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *(map(_as_text, row) for row in rows)])
+    with atomic_write(path) as stream:
+        stream.write(text.getvalue().encode())
 
 
 def _as_text(cell: Any) -> Any:

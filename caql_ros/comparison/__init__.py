@@ -1,0 +1,1 @@
+"""Learners and coordinators side by side, over scenarios and seeds."""
