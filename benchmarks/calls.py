@@ -1,7 +1,11 @@
-"""The Python calls on a small and a large input: rates, the time of one decision, and whole calls."""
+"""Python calls.
+
+Each call on a small and a large input, in CPU time and without imports: rates, single decisions, and whole calls.
+"""
 
 from __future__ import annotations
 
+import itertools
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +15,10 @@ from typing import Any
 import numpy as np
 
 import caql_ros
+from benchmarks.commands import write_inputs
+from benchmarks.runs import TimedPilot
+from benchmarks.section import section
+from benchmarks.store import Row
 from caql_ros.coordination.bap import play_bap
 from caql_ros.games.absorption import Absorption
 from caql_ros.games.best_replies import best_replies
@@ -18,14 +26,13 @@ from caql_ros.games.finite import matrix_game
 from caql_ros.games.line import LineGame
 from caql_ros.games.policy_chain import inertial
 from caql_ros.papers.optimum import optimum
-from caql_ros.papers.tables import markdown_table
 from caql_ros.pettingzoo_env import TeamEnv
 from caql_ros.team.phased_play import play_phases
 from caql_ros.team.training import restarted
 from caql_ros.world.simulator import StepSimulator
 
 SMALL, LARGE = "corridor", "swap16"
-Row = tuple[str, str, str]
+Timing = tuple[str, str, str]  # The call, its input, and the figure.
 
 
 def timed(call: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, float]:
@@ -34,7 +41,7 @@ def timed(call: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, flo
     return call(*args, **kwargs), time.process_time() - began
 
 
-def rates() -> Iterator[Row]:
+def rates() -> Iterator[Timing]:
     """Steps a second."""
     for name in ("paper_room", "paper_corridor", "room", "corridor", LARGE):
         scenario, rng = caql_ros.load_scenario(name), np.random.default_rng(0)
@@ -55,7 +62,7 @@ def rates() -> Iterator[Row]:
         yield "`TeamEnv.step`", f"`{name}`", f"{500 / seconds:,.0f} team steps/s"
 
 
-def decisions(team: Any) -> Row:
+def decisions(team: Any) -> Timing:
     """One robot's `decide` along real episodes. It is asked alone, as in its node."""
     paths = caql_ros.evaluate(team, 20, trace=True).paths
     seconds = []
@@ -68,7 +75,7 @@ def decisions(team: Any) -> Row:
     return "`Agent.decide`", f"`{team.scenario.name}`", f"median {median:.2f} ms, 99th percentile {tail:.2f} ms"
 
 
-def team_calls(name: str, folder: Path) -> Iterator[Row]:
+def team_calls(name: str, folder: Path) -> Iterator[Timing]:
     """A team's life, from the scenario file to a test."""
     rows = []
 
@@ -93,7 +100,38 @@ def team_calls(name: str, folder: Path) -> Iterator[Row]:
         yield from rows[-2:]
 
 
-def game_calls() -> Iterator[Row]:
+def pilot_calls(name: str, folder: Path) -> Iterator[Timing]:
+    """A minute of endless goals, and its record."""
+    scenario, record, label = caql_ros.load_scenario(name), folder / name, f"`{name}`"
+    yield "`Pilot`", label, f"{timed(caql_ros.Pilot, scenario, scenario.names[0])[1]:.3f} s"
+    ticks = []
+
+    class Listing(TimedPilot):
+        def drive(self, *view: Any) -> Any:
+            command = super().drive(*view)
+            ticks.append(self.latest)
+            return command
+
+    seconds = timed(caql_ros.simulate, scenario, minutes=1, driver=Listing, record=record)[1]
+    median, tail, worst = 1e3 * np.quantile(ticks, [0.5, 0.99, 1])
+    yield "`Pilot.drive`", label, f"median {median:.2f} ms, 99th percentile {tail:.2f} ms, worst {worst:.0f} ms"
+    yield "`simulate`, 1 minute, recorded", label, f"{seconds:.3f} s, of which {sum(ticks):.3f} in Pilots"
+    loaded, seconds = timed(caql_ros.load_record, record)
+    yield "`load_record`", label, f"{seconds:.3f} s"
+    yield "`export_csv`", label, f"{timed(caql_ros.export_csv, loaded, folder / 'tables')[1]:.3f} s"
+    comparison = caql_ros.Comparison([scenario], seeds=[0], minutes=0.25)
+    yield "`Comparison.run`, 15 s of one seed", label, f"{timed(comparison.run, 1)[1]:.3f} s"
+
+
+def starter_calls(folder: Path) -> Iterator[Timing]:
+    """A first scenario, for the maps of the section on commands."""
+    write_inputs(folder)
+    for name, robots in (("small", 2), ("large", 32)):
+        seconds = timed(caql_ros.starter_scenario, folder / f"{name}.yaml", robots)[1]
+        yield "`starter_scenario`", f"{name} map, {robots} robots", f"{seconds:.3f} s"
+
+
+def game_calls() -> Iterator[Timing]:
     """The analysis and BAP, on random teams."""
     for shape in ((3, 3), (256, 256), (15, 15, 15)):
         game, size = matrix_game(np.random.default_rng(0).random(shape)), " × ".join(map(str, shape))
@@ -111,15 +149,17 @@ def game_calls() -> Iterator[Row]:
         )
 
 
-def main() -> None:
-    for name in ("paper_room", SMALL):  # Imports are left out.
+@section("Call", "Input")
+def main() -> Iterator[Row]:
+    for name in ("paper_room", SMALL):  # These leave the imports out of what follows.
         caql_ros.evaluate(caql_ros.train(caql_ros.load_scenario(name), 100), 1)
+    caql_ros.Comparison([caql_ros.load_scenario("room")], seeds=[0], minutes=0.1).run(1)
     with tempfile.TemporaryDirectory() as folder:
-        teams = [row for name in ("paper_corridor", SMALL, LARGE) for row in team_calls(name, Path(folder))]
-    print(
-        markdown_table(["Call", "Input", "CPU time"], [*rates(), *sorted(teams, key=lambda row: row[0]), *game_calls()])
-    )
-
-
-if __name__ == "__main__":
-    main()
+        timings = itertools.chain(
+            *(pilot_calls(name, Path(folder)) for name in (SMALL, "aisles")),
+            starter_calls(Path(folder)),
+            *(team_calls(name, Path(folder)) for name in ("paper_corridor", SMALL, LARGE)),
+            rates(),
+            game_calls(),
+        )
+        yield from (dict(zip(("Call", "Input", "CPU time"), timing, strict=True)) for timing in timings)

@@ -1,4 +1,9 @@
-"""Every command that needs no robot, whole, on a small and a large input: wall time, CPU time and peak memory."""
+"""Commands.
+
+Every command that needs no running team, whole, on a small and a large input: wall time, CPU time and peak memory. The
+large map has 36 rooms, is 24 m square and holds 32 robots. Commands that talk to a running team are timed in the
+sections on nodes, stops and deliveries.
+"""
 
 from __future__ import annotations
 
@@ -8,44 +13,49 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from benchmarks.section import section
+from benchmarks.store import Row
+
 COMMANDS = """
 --help
-check corridor --out corridor.png
-check swap16 --out swap16.png
 init small.yaml --robots 2 --out small_scenario.yaml
-init large.yaml --robots 8 --out large_scenario.yaml
+init large.yaml --robots 32 --out large_scenario.yaml
+check corridor --out corridor.png
+check large_scenario.yaml --out large.png
 world corridor --out corridor.sdf
 world large_scenario.yaml --out large.sdf
+simulate corridor --laps 20 --record small_run
+simulate large_scenario.yaml --minutes 1 --record large_run
+export small_run
+export large_run
+animate small_run --lap 1 --out small.gif
+animate large_run --out large.gif
+report small_run
+report large_run
 train paper_room --out paper_room.npz
-train paper_corridor --out paper_corridor.npz
-train room --out room.npz
 train corridor --out corridor.npz
-train warehouse --out warehouse.npz
 train swap16 --out swap16.npz
-train large_scenario.yaml --out large.npz
 train paper_room --learner online --out online.npz
-train paper_room --learner online --steps 1000000 --out online.npz
 train paper_room --learner phased --out phased.npz
 eval paper_room.npz
-eval paper_corridor.npz
 eval corridor.npz
 eval swap16.npz --episodes 200
 animate corridor.npz --out corridor.gif
 animate swap16.npz --out swap16.gif
 report corridor.npz
 report swap16.npz
+compare paper_room --seeds 2 --jobs 1
+compare warehouse --learner replay --learner none --minutes 1 --seeds 2 --jobs 1
 analyze two_equilibria --out game.png
 analyze large_game.yaml --trials 0
-reproduce --quick
-run corridor --backend builtin --speed 0 --laps 1 --record one_lap
-run corridor --backend builtin --speed 0 --laps 10 --record ten_laps
-export one_lap
-export ten_laps
-report ten_laps
+reproduce --quick --jobs 1
+run corridor --backend builtin --speed 0 --laps 1
+run warehouse --backend builtin --speed 0 --laps 1
 """.strip().splitlines()
 
 
@@ -67,8 +77,8 @@ def write_inputs(folder: Path) -> None:
     (folder / "large_game.yaml").write_text(f"payoffs: {[rng.sample(range(10**6), 256) for _ in range(256)]}")
 
 
-def measure(command: str, folder: Path) -> tuple[str, bool]:
-    """A table row, and whether the command succeeded. This process imports little, as a child inherits its peak."""
+def measure(command: str, folder: Path) -> Row:
+    """A child's peak memory is never under that of this process, which holds NumPy."""
     with tempfile.TemporaryFile("w+") as log:
         began = time.monotonic()
         child = subprocess.Popen(
@@ -79,25 +89,24 @@ def measure(command: str, folder: Path) -> tuple[str, bool]:
         if child.returncode:
             log.seek(0)
             click.echo(log.read()[-1000:], err=True)
-            return f"| `caql {command}` | failed | | |", False
-    cpu = usage.ru_utime + usage.ru_stime
-    return f"| `caql {command}` | {seconds:.2f} | {cpu:.2f} | {usage.ru_maxrss / 1024:.0f} |", True
+    return {
+        "Timed": f"caql {command}",
+        "Exit status": child.returncode,
+        "Seconds": f"{seconds:.2f}",
+        "CPU seconds": f"{usage.ru_utime + usage.ru_stime:.2f}",
+        "MB, largest process": round(usage.ru_maxrss * 1024 / 1e6),
+    }
 
 
-@click.command(help=__doc__)
-@click.option("--skip", multiple=True, help="Leave out the commands that contain this text.")
-def main(skip: tuple[str, ...]) -> None:
-    click.echo("| Command | Seconds | CPU seconds | MB, largest process |\n| --- | --- | --- | --- |")
-    failures = 0
+@section("Timed")
+@click.option("--skip", multiple=True, help="Leave out the commands that begin with this text.")
+def main(skip: tuple[str, ...]) -> Iterator[Row]:
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         for command in COMMANDS:
-            if not any(text in command for text in skip):
-                row, done = measure(command, Path(folder))
-                click.echo(row)
-                failures += not done
-    sys.exit(failures > 0)
-
-
-if __name__ == "__main__":
-    main()
+            if not command.startswith(skip):
+                yield (row := measure(command, Path(folder)))
+                failed += [command] * bool(row["Exit status"])
+    if failed:
+        raise click.ClickException(f"these failed: {'; '.join(failed)}")

@@ -1,15 +1,36 @@
-"""Random floor plans: rooms joined by doors of one or two lanes, with furniture."""
+"""Floors to measure on: named maps, and random rooms joined by doors of one or two lanes, with furniture."""
 
 from __future__ import annotations
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
+from caql_ros.files import read_yaml
 from caql_ros.world.floor_plan import box_floor
 from caql_ros.world.scenario import Scenario
-from caql_ros.world.scenario_file import parse_scenario
-from caql_ros.world.starter import spread
+from caql_ros.world.scenario_file import load_scenario, parse_scenario
+from caql_ros.world.starter import spread, starter_scenario
 
+CELL = 0.6  # Metres for each character of a grid map.
 _WALL = 0.1
+
+
+def map_scenario(map_file: Path, robots: int, folder: Path) -> Path:
+    """Write into `folder` the scenario that `caql init` makes for a Nav2 or MovingAI map."""
+    file, cell = folder / f"{map_file.stem}.yaml", CELL if map_file.suffix == ".map" else None
+    file.write_text(starter_scenario(map_file, robots, cell=cell, folder=folder), encoding="utf-8")
+    return file
+
+
+def named_floor(name: str, robots: int) -> Scenario:
+    """A scenario by its name or file, or else so many robots on a map."""
+    file = Path(name)
+    if not file.is_file() or (file.suffix != ".map" and "robots" in read_yaml(file)):
+        return load_scenario(name)
+    with tempfile.TemporaryDirectory() as folder:
+        return load_scenario(map_scenario(file, robots, Path(folder)))
 
 
 def floor_plan(seed: int, robots: int | None = None, size: float | None = None) -> Scenario:

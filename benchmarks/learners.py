@@ -1,4 +1,10 @@
-"""The paper's two tasks: steps and CPU seconds to 97% of the optimum, for our learners and their peers."""
+"""Learning with no model, beside PPO.
+
+The paper's two tasks, for learners that are all given only sampled steps and rewards. They share one core, one batched
+simulator and one test of 1,000 episodes. The target is 97% of the optimum's return. A peer is tested whenever its steps
+have grown by a quarter, and `online` only at its budget. Figures are medians over the seeds, and seconds are CPU
+seconds of learning. A peer wins wherever its return is higher, or it reaches the target sooner.
+"""
 
 from __future__ import annotations
 
@@ -6,23 +12,22 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import takewhile
-from typing import Any
 
 import click
 import numpy as np
 
-from benchmarks import independent_q, ppo
 from benchmarks.paper_task import TASKS, Checkpoint, milestones, score
+from benchmarks.section import section
+from benchmarks.store import Row
 from caql_ros import load_scenario, train
 from caql_ros.papers.optimum import optimum
-from caql_ros.papers.tables import markdown_table
 from caql_ros.world.scenario import Scenario
 
 TARGET = 0.97
-PEERS = {"ppo": ppo, "independent_q": independent_q}
+PEERS = ("ppo", "independent_q")  # Modules here. PPO needs Stable-Baselines3, so each is imported when it is run.
 CONTENDERS = {  # the first mark and the budget, in steps
-    "replay": (100, 10_000),
     "online": (1_000_000, 1_000_000),
     "independent_q": (20_000, 5_000_000),
     "ppo": (20_000, 5_000_000),
@@ -52,53 +57,47 @@ def race(contender: Contender, scenario: Scenario, seed: int, marks: list[int], 
     return [*(met or [np.inf, np.inf]), *checkpoint[:2], *result]
 
 
-def _race_rows(task: str, names: Iterable[str], seeds: int, most: int) -> Iterator[list[Any]]:
+def _race_rows(task: str, names: Iterable[str], seeds: int, most: int) -> Iterator[Row]:
     scenario = load_scenario(task)
     target = TARGET * optimum(scenario).returns.mean()
     for name in names:
-        peer, marks = PEERS.get(name), list(milestones(*(min(steps, most) for steps in CONTENDERS[name])))
+        peer = import_module(f"benchmarks.{name}") if name in PEERS else None
+        marks = list(milestones(*(min(steps, most) for steps in CONTENDERS[name])))
         contender = partial(peer.learn, setting=peer.BEST[task]) if peer else partial(ours, name)
         runs = np.array([race(contender, scenario, s, marks, target) for s in range(seeds)])
-        steps, seconds, budget, spent, final, crashes, success = np.median(runs, axis=0)
-        reached = [f"{steps:,.0f}", f"{seconds:.3g}"] if np.isfinite(steps) else ["never", "never"]
-        end = f"{budget:,.0f}", f"{spent:.3g}", f"{final:.1f}", f"{crashes:.2f}", f"{success:.1%}"
-        yield [f"`{task}` ({target:.1f})", name, f"{np.isfinite(runs[:, 0]).sum()} of {seeds}", *reached, *end]
+        steps, seconds, budget, spent, final, crashes, _ = np.median(runs, axis=0)
+        yield {
+            "Task": f"`{task}`",
+            "Contender": name,
+            "Seeds that reach the target": f"{np.isfinite(runs[:, 0]).sum()} of {seeds}",
+            "Steps to it": f"{steps:,.0f}" if np.isfinite(steps) else "never",
+            "Seconds to it": f"{seconds:.3g}" if np.isfinite(steps) else "never",
+            "All steps": f"{budget:,.0f}",
+            "All seconds": f"{spent:.3g}",
+            "Final return": f"{final:.1f}",
+            "Crashes": f"{crashes:.2f}",
+        }
 
 
-def _search_rows(task: str, names: Iterable[str]) -> Iterator[list[Any]]:
-    scenario = load_scenario(task)
-    for name in PEERS.keys() & names:
-        for setting in PEERS[name].SEARCHED:
-            found = PEERS[name].learn(scenario, SEARCH_SEED, PEERS[name].SEARCH_MARKS, setting)
-            yield [
-                f"`{task}`",
-                name,
-                setting,
-                *(f"{score(scenario, c.policies)[0]:.1f} in {c.seconds:.1f} s" for c in found),
-            ]
+def _search(task: str, name: str) -> None:
+    scenario, peer = load_scenario(task), import_module(f"benchmarks.{name}")
+    for setting in peer.SEARCHED:
+        found = peer.learn(scenario, SEARCH_SEED, peer.SEARCH_MARKS, setting)
+        returns = (f"{score(scenario, each.policies).mean_return:.1f} in {each.seconds:.1f} s" for each in found)
+        click.echo(f"{task}, {setting}: {', then '.join(returns)}")
 
 
-@click.command(help=__doc__)
+@section("Task", "Contender")
 @click.argument("names", nargs=-1, type=click.Choice(list(CONTENDERS)))
 @click.option("--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS)
-@click.option("--seeds", default=3, show_default=True)
-@click.option("--budget", default=5_000_000, show_default=True, help="The most steps that any contender gets.")
-@click.option("--search", is_flag=True, help="Try every setting of the peers instead.")
-def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, budget: int, search: bool) -> None:
+@click.option("--seeds", default=3)
+@click.option("--budget", default=5_000_000, help="The most steps that any contender gets.")
+@click.option("--search", is_flag=True, help="Print the return of every setting of the peers instead.")
+def main(names: tuple[str, ...], tasks: tuple[str, ...], seeds: int, budget: int, search: bool) -> Iterator[Row]:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    header = ["Task (target)", "Contender", "Seeds that reach it", "Steps to it", "Seconds to it"]
-    header += ["All steps", "All seconds", "Final return", "Crashes", "Success"]
-    if search:
-        header = ["Task", "Peer", "Setting", "Return part way", "Return at the end"]
-    rows = []
     for task in tasks:
-        for row in (
-            _search_rows(task, names or PEERS) if search else _race_rows(task, names or CONTENDERS, seeds, budget)
-        ):
-            click.echo(row, err=True)
-            rows.append(row)
-    click.echo(markdown_table(header, rows))
-
-
-if __name__ == "__main__":
-    main()
+        if search:
+            for name in sorted(set(PEERS) & set(names or PEERS)):
+                _search(task, name)
+        else:
+            yield from _race_rows(task, names or CONTENDERS, seeds, budget)

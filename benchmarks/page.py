@@ -15,8 +15,8 @@ from caql_ros.papers.tables import markdown_table
 PAGE = store.RESULTS.with_suffix(".md")
 # These store a row for each run, and their modules' `summary` makes the table. The others are shown as stored, so the
 # page needs neither ROS nor a peer's library.
-SUMMED_UP = ("floors",)
-CSV_ONLY = ("commands", "calls")
+SUMMED_UP = ("laps", "endless", "outage", "scenarios", "instances", "floors")
+CSV_ONLY = ("orca_tuning", "commands", "calls")
 OPENING = """# Results
 
 `python -m benchmarks page` writes this page from the files in [results/](results/), which hold every run.

@@ -6,31 +6,27 @@ import math
 import statistics
 import time
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from benchmarks.limits import lap_limit
 from benchmarks.store import Row
-from caql_ros.simulation.run import simulate
-from caql_ros.values.limit import solo_seconds
+from caql_ros import Pilot, simulate
+from caql_ros.motion.unicycle import Command
 from caql_ros.world.scenario import Scenario
 
 NAMED_FAILURES = 5  # In a table. The CSV has them all.
 
 
-def lap_limit(scenario: Scenario) -> float:
-    """Seconds that the slowest robot needs alone, from its start to its goal."""
-    robots = enumerate(scenario.robots)
-    return max(solo_seconds(scenario, index, (*robot.start, robot.heading), robot.goal) for index, robot in robots)
-
-
 def one_lap(scenario: Scenario, seed: int, time_limit: float = math.inf, **options: Any) -> Row:
     """A lap from the scenario's starts. It is a success if all are at their goals in time, and nothing was touched."""
-    began = time.process_time()
+    limit, began = lap_limit(scenario), time.process_time()
     result = simulate(scenario, laps=1, seed=seed, time_limit=time_limit, **options)
     return {
         "Seed": seed,
         "Success": int(not result.failure),
         "Seconds": result.summary["seconds"],
-        "Limit": round(lap_limit(scenario), 2),
+        "Limit": limit,
         "Contacts": result.summary["contacts"],
         "CPU seconds": round(time.process_time() - began, 2),
         "Failure": result.failure,
@@ -72,3 +68,22 @@ def lap_figures(rows: Sequence[Row], name: str = "Seed") -> Row:
         "Contacts": round(sum(numbers(rows, "Contacts"))),
         "Failed": ", ".join(failed[:NAMED_FAILURES]) + ", ..." * (len(failed) > NAMED_FAILURES),
     }
+
+
+def peak_megabytes() -> int:
+    """This process's peak memory. Unlike `ru_maxrss`, it holds nothing of its parent's."""
+    return round(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+
+
+class TimedPilot:
+    """A Pilot, and the CPU seconds of its `latest` tick and in `total`."""
+
+    def __init__(self, scenario: Scenario, name: str, seed: int = 0) -> None:
+        self._pilot, self.latest, self.total = Pilot(scenario, name, seed=seed), 0.0, 0.0
+
+    def drive(self, *view: Any) -> Command:
+        began = time.process_time()
+        command = self._pilot.drive(*view)
+        self.latest = time.process_time() - began
+        self.total += self.latest
+        return command

@@ -19,12 +19,23 @@ from caql_ros.files import atomic_write
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "docs" / "results"
 SECTIONS = (  # In the order of the page. Each is a module here.
+    "laps",
+    "endless",
+    "link",
+    "outage",
+    "scenarios",
+    "instances",
     "floors",
+    "startup",
+    "scaling",
     "localization",
     "deliveries",
     "delivery_day",
     "stops",
     "nodes",
+    "orca_tuning",
+    "paper",
+    "learners",
     "commands",
     "calls",
 )

@@ -1,0 +1,51 @@
+"""The papers' tasks and learners.
+
+A team is trained in the step simulator for each seed, and tested from random starts under ABAP unless the command says
+otherwise. The optimum's return is 39.8 in `paper_room` and 37.4 in `paper_corridor`. `replay` is given the floor plan
+and the reward, and is near that optimum untrained, so its rows measure planning and not learning.
+`python -m benchmarks.online`, of version 0.1.0, tested 5,000 episodes under central play.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+import numpy as np
+
+from benchmarks.paper_task import TASKS
+from benchmarks.section import each, section, seeded
+from benchmarks.store import Row
+from caql_ros import evaluate, load_scenario, train
+
+
+def measure(task: str, learner: str, steps: int, coordinator: str, episodes: int, seed: int) -> Row:
+    """One team's test."""
+    return evaluate(train(load_scenario(task), steps, learner, seed), episodes, coordinator, seed).summary()
+
+
+@section("Scenario", "Learner", "Steps")
+@seeded(10)
+@click.argument("scenarios", nargs=-1)
+@click.option("--learner", default="replay")
+@click.option("--steps", "budgets", type=click.IntRange(min=0), multiple=True, default=[10_000])
+@click.option("--coordinator", default="abap")
+@click.option("--episodes", type=click.IntRange(min=1), default=2000)
+def main(
+    seeds: range,
+    jobs: int,
+    scenarios: tuple[str, ...],
+    learner: str,
+    budgets: tuple[int, ...],
+    coordinator: str,
+    episodes: int,
+) -> Iterator[Row]:
+    for task in scenarios or TASKS:
+        for steps in budgets:
+            tests = list(each(measure, ((task, learner, steps, coordinator, episodes, seed) for seed in seeds), jobs))
+            returns, scenario = [test["return_mean"] for test in tests], load_scenario(task)
+            row = {"Scenario": f"`{scenario.name}`", "Learner": f"`{learner}`", "Steps": f"{steps:,}"}
+            if scenario.is_points:
+                yield row | {"Median return": f"{np.median(returns):.2f}", "Worst seed": f"{min(returns):.2f}"}
+            else:
+                yield row | {"Success": f"{np.mean([test['success_rate'] for test in tests]):.1%}"}

@@ -1,0 +1,1 @@
+"""Other methods, which drive the same simulated robots as our Pilots."""
