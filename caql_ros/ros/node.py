@@ -12,7 +12,7 @@ from typing import Any
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
@@ -27,7 +27,7 @@ from caql_ros.ros.settings import DECLARED, Settings, failing_the_run
 HUB_SEARCH = 1.5  # s. A hub greets every 0.4 s, so this allows for two lost greetings.
 
 
-class _WithoutQosEvents(ReentrantCallbackGroup):
+class _WithoutQosEvents(MutuallyExclusiveCallbackGroup):
     """Keeps a topic's QoS events out of the executor's wait set, which it builds anew for every message.
 
     They only log a mismatch, which `caql doctor` names too, and they would be over half of the cost of a message.
