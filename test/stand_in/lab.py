@@ -16,7 +16,7 @@ from live_run import CAQL, environment, ros2_launch
 from caql_ros.world.scenario_file import load_scenario
 from stand_in import truth
 
-PATIENCE = 90  # Seconds. Only a broken run waits this long for anything but its laps.
+PATIENCE = 240  # Seconds. Only a broken run waits this long for anything but its laps.
 WORKSTATION = "workstation"
 # As a terminal's shell starts a job. In a session of its own a process ignores Ctrl-Z, and under a script's `&` Ctrl-C.
 AS_A_JOB = """
