@@ -16,11 +16,8 @@ ARRIVED = 0.02
 """Metres from the end of a route at which the robot stops. It sets off again only from twice as far."""
 FACING = math.radians(1.5)
 """Near enough to a heading. Likewise, it turns again only from twice as far."""
-_LOOK_AHEAD = (
-    1.6,
-    0.8,
-    0.4,
-)  # In clearances. The first that cuts no wall is used; the longest cuts a corner by half of one.
+# In clearances. The first that cuts no wall is used. The longest is about one move, so a bend is one smooth curve.
+_LOOK_AHEAD = (2.4, 1.6, 0.8, 0.4)
 _ROLLING, _ON_THE_SPOT = math.radians(35), math.radians(75)  # Off course by less, full speed; by more, none.
 _GAIN = 5.0  # 1/s. The turn rate for each radian off course. With the delay reckoned away, it does not overshoot.
 _BRAKING = 0.7  # The share of the possible deceleration that is planned for.

@@ -25,7 +25,7 @@ from caql_ros.world.scenario import Scenario
 
 _WATCH_EVERY = 0.2  # s
 _DECIDE_EVERY = 0.4  # s, in which a TurtleBot goes a fifth of a move.
-EPSILON = 2.0
+EPSILON = 1.5
 """Seconds within which two outcomes are near ties. Two robots' views of one loss differ by up to about half of that."""
 _SHORT_WAIT = in_slots(0.5)  # A planned wait up to this long is left to the guard, which slows without stopping.
 _DEADLOCK_NEAR = in_slots(3)  # A robot is stuck when a conflict in which neither can give way is this near.
@@ -55,7 +55,7 @@ class Navigator:
         self.goal_heading: float | None = None
         self.activity, self.reason = Activity.IDLE, ""
         self._next_watch = self._next_decision = -math.inf
-        self._planned: list[complex] = []
+        self._planned: list[int] = []
         self._records: dict[int, tuple[float, float]] = {}  # For each robot, its least seconds to go yet, and when.
         self._measured_by = self.experience.costs
         self._stopped_until = -math.inf
@@ -68,7 +68,7 @@ class Navigator:
                 self._records.pop(k, None)
             if self._index in changed:
                 self._next_decision = self._stopped_until = -math.inf
-                self.activity = Activity.DRIVING
+                self.activity, self._planned = Activity.DRIVING, []
         if now >= self._next_watch or now >= self._next_decision:
             self._look(now, own, team)
         if self._jam.active:
@@ -113,7 +113,7 @@ class Navigator:
             passing.choose_side()
         self._neighbours.expect(group.plans)
         plan = group.plans[0]
-        self._planned = [plan.member.lanes.point[plan.member.lanes.head[move]] for move in plan.moves]
+        self._planned = plan.moves
         progressing = self._progressing(now, group)
         if not progressing and now > self._stopped_until:
             self._stopped_until = now + 3 * QUIET  # Time for the others to stop too, and for the jam to be noticed.

@@ -33,7 +33,7 @@ class Neighbours:
         self._due: dict[int, float] = {}  # When each standing teammate was expected to set off.
         self._solves = _SOLVES if len(experience.travel.seconds) > 5000 else GROUP
 
-    def members(self, last_route: list[complex]) -> list[Member]:
+    def members(self, last_moves: list[int]) -> list[Member]:
         """This robot, then the teammates that are nearest to its way."""
         watch = self._watch
         self._due = {k: due for k, due in self._due.items() if watch.moved.item(k) <= due and not watch.rests(k)}
@@ -43,7 +43,8 @@ class Neighbours:
         )
         self._experience.refresh(watch.now)
         members, solves = [self._member(self._index)], self._solves
-        for k in self._nearest(members[0], last_route):
+        members[0].intended = last_moves[:2]
+        for k in self._nearest(members[0], last_moves):
             solves -= not self._experience.costs_of(k).knows(self.goal(k))
             if solves >= 0:
                 members.append(self._member(k))
@@ -103,12 +104,12 @@ class Neighbours:
             weight=1.0 if rests else 1 + min(watch.now - watch.stirred.item(index), 5 * _PATIENCE) / _PATIENCE,
         )
 
-    def _nearest(self, me: Member, last_route: list[complex]) -> list[int]:
+    def _nearest(self, me: Member, last_moves: list[int]) -> list[int]:
         points, lanes = self._watch.points, me.lanes
         if len(points) <= 2:
             near = np.flatnonzero(np.abs(points - me.point) < 3 * _RANGE).tolist()
             return [k for k in near if k != self._index]
-        routes = [[me.point, *(lanes.point[lanes.head[move]] for move in alone(me).moves)], last_route]
+        routes = [[me.point, *(lanes.point[lanes.head[m]] for m in moves)] for moves in (alone(me).moves, last_moves)]
         ahead = np.array([step * lanes.width * _AHEAD for route in routes for step in range(len(route))])
         remoteness = (np.abs(points[:, None] - np.array(routes[0] + routes[1])) + ahead).min(1)
         remoteness[self._index] = math.inf

@@ -21,7 +21,6 @@ from caql_ros.values.search import GivingWay, alone
 from caql_ros.world.plane import dot
 
 _CONFLICTS = 10  # Settled in one decision. Later ones are settled when they are nearer.
-_SOON = in_slots(8)  # Crossing and following cost as little if they are left until this near.
 _PROMPTLY = in_slots(4)  # Waiting this long for a robot ahead costs less than it would to have it step aside.
 _HEAD_STARTS = (0, in_slots(2.5), in_slots(10))
 """Slots for which the robot with the right of way may wait: none, for the other to turn round, or to come out first."""
@@ -181,20 +180,12 @@ class Group:
             pair = (k, other) if k < other else (other, k)
             if k != other and pair not in given_up:
                 if pair not in self._conflicts:
-                    self._conflicts[pair] = self._conflict(self.plans[k], self.plans[other])
+                    self._conflicts[pair] = self.plans[k].conflict(self.plans[other])
                 if self._conflicts[pair] < FOR_EVER:
                     found.append((self._conflicts[pair], *pair))
         return found
 
-    def _conflict(self, one: Plan, other: Plan) -> int:
-        slot = one.conflict(other)
-        if _SOON < slot < FOR_EVER:
-            a, b = (np.diff(plan.positions(np.array([slot - 4, slot + 4])))[0] for plan in (one, other))
-            if a and b and dot(a, b) > -0.5 * abs(a) * abs(b) and not self._opposed(one, other):
-                return FOR_EVER
-        return slot
-
     @staticmethod
     def _opposed(one: Plan, other: Plan) -> bool:
-        """Whether the two go opposite ways along some link, so that what begins as a crossing ends head on."""
+        """Whether the two go opposite ways along some link."""
         return one.member.lanes is other.member.lanes and not {move ^ 1 for move in one.moves}.isdisjoint(other.moves)

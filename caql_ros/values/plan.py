@@ -14,6 +14,7 @@ So `a & b` is the slots that two sets share, and `a << 3` is the same set three 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -28,6 +29,8 @@ FOR_EVER = 10**6
 """A slot that never comes."""
 PASSING = 0.94
 """The share of their two clearances that robots plan to keep. It is under 1, so that neighbouring lanes are free."""
+
+_CHANGE_OF_MIND = 1.0  # s charged for leaving a plan, so that a robot does not waver between two that are as good.
 
 Timetable = dict[int, int]
 """A set of slots for each checkpoint, and under the key ~m for move m, which two robots cannot drive head on."""
@@ -67,6 +70,8 @@ class Member:
     """Metres by which it may be from `point`."""
     weight: float = 1.0
     """How much one second of its time counts."""
+    intended: Sequence[int] = ()
+    """The first moves of its last plan. A robot knows that of itself alone."""
 
     @property
     def lanes(self) -> Lanes:
@@ -80,7 +85,9 @@ class Member:
         for move in lanes.moves_at(self.point):
             ahead, whole = lanes.point[lanes.head[move]] - self.point, lanes.vectors.item(move)
             if (ahead / whole).real > 0:
-                found.append((move, *travel.turn(lanes.bearing[move] - self.heading, self.rolling), abs(ahead / whole)))
+                turn, charge = travel.turn(lanes.bearing[move] - self.heading, self.rolling)
+                charge += _CHANGE_OF_MIND * bool(self.intended and move not in self.intended)
+                found.append((move, turn, charge, abs(ahead / whole)))
         return found
 
 

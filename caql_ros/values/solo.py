@@ -19,8 +19,19 @@ from caql_ros.values.travel import Travel
 
 ON_THE_SPOT = 0.05
 """Metres within which a robot is at a point, and has no direction to it."""
-_STATES_KEPT = 600_000  # Over all goals. At 8 bytes each, that is 20 goals on a floor of 1,500 m².
+_STATES_KEPT = 400_000  # Over all goals, at 16 bytes each.
 _GOALS_KEPT = (12, 64)  # At least a group's, however large the floor, and at most this many however small.
+
+
+def _keeping_right(travel: Travel, goal: complex) -> np.ndarray:
+    """For each move, a gain if it leads to the right of the goal, and a loss if to the left.
+
+    Shortest paths across a crowded hall all meet in its middle. Paths that bulge to the right go round it instead, all
+    the same way, and merge where they would have met head on.
+    """
+    towards = goal - travel.lanes.middles
+    leftwards = (travel.lanes.vectors * towards.conj()).imag / (np.abs(towards) + travel.lanes.width)
+    return travel.keep_right * leftwards / travel.speed
 
 
 class Costs:
@@ -32,7 +43,7 @@ class Costs:
         seconds = travel.seconds if seconds is None else seconds
         self.array = seconds + waits
         # A memoryview reads one element several times faster than an array does, and copies nothing.
-        self.seconds, self.cost = seconds.data, self.array.data
+        self.seconds = seconds.data
         self._solved: OrderedDict[complex | None, Values] = OrderedDict()
         self._kept = int(np.clip(_STATES_KEPT // max(len(seconds), 1), *_GOALS_KEPT))
 
@@ -56,10 +67,11 @@ class Values:
 
     def __init__(self, costs: Costs, goal: complex | None) -> None:
         self.travel, self.goal = costs.travel, goal
-        self.seconds, self.cost = costs.seconds, costs.cost
         lanes = self.travel.lanes
+        cost = costs.array if goal is None else costs.array + _keeping_right(self.travel, goal)
+        self.seconds, self.cost = costs.seconds, cost.data
         self.exits = set() if goal is None else set(lanes.places_by(goal))
-        self.array = np.zeros(len(costs.array)) if goal is None else self._solve(costs.array)
+        self.array = np.zeros(len(costs.array)) if goal is None else self._solve(cost)
         self.to_go = self.array.data
         """V of each move: the seconds from its end to the goal."""
         self._best: dict[int, tuple[int, float, float] | None] = {}

@@ -17,9 +17,12 @@ from caql_ros.world.scenario import Scenario
 Angle = TypeVar("Angle", float, np.ndarray)
 
 _ROUNDED, _SETTING_OFF = math.pi / 2, math.pi / 6  # Turns that take no time: for a rolling robot, and a standing one.
-_BEND = 0.45
+_BEND = 0.3
 """Seconds charged for each radian of a turn. Teammates read a robot's intent from its heading, so of routes that are
 about as quick it should keep to the straightest, and not swap them for a gain that is only noise."""
+
+_ROOM_NEEDED = 6.0  # Squares of one lane that a driving robot keeps others out of: 2 wide and 3 long.
+_MOST_BIAS = 0.4  # More would send robots round in circles.
 
 _built: WeakKeyDictionary[Scenario, dict[tuple[float, ...], Travel]] = WeakKeyDictionary()
 
@@ -50,6 +53,10 @@ class Travel:
         for box, heading in scenario.one_way:
             against = (lanes.vectors / lanes.lengths / cmath.rect(1, heading)).real < -0.5  # Crossing it is allowed.
             self.seconds[against & inside(lanes.middles, box)] = math.inf
+
+        crowding = (len(scenario.robots) - 1) * _ROOM_NEEDED * lanes.width**2 / scenario.free_area
+        self.keep_right = min(crowding, _MOST_BIAS) * (lanes.stretch < lanes.lengths + 1e-6)
+        """For each move, the seconds that a second of driving to the right is worth: none in a single lane."""
 
         moves, places = np.arange(len(lanes.tails)), len(lanes.places)
         ends, starts = (
