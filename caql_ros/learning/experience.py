@@ -28,7 +28,7 @@ class Experience:
         self.travel = travel = travel_of(scenario, index)
         self.traffic = Traffic(travel, len(scenario.robots))
         self.slow_floor = SlowFloor(travel)
-        self.blockages = Blockages(travel.lanes, learn)
+        self.blockages = Blockages(travel, learn)
         self.keep_out = np.empty((0, 4))
         self.costs = Costs(travel)
         """For this robot, and for those of its kind."""
@@ -37,7 +37,7 @@ class Experience:
         self.changed = False
         """Set this when the costs should be worked out again soon."""
         self._stranded: dict[int, complex] = {}
-        self._stranded_on: dict[int, int] = {}  # By link.
+        self._stranded_on: dict[int, int] = {}  # By move.
         self._priors: dict[Travel, Costs] = {}
         self._solved = -math.inf
 
@@ -62,15 +62,21 @@ class Experience:
         if robots.keys() != self._stranded.keys():
             self._stranded, self.changed = robots, True
 
+    def begin_trip(self, now: float) -> None:
+        """The robot has a new goal. One that does not learn keeps nothing of the last trip."""
+        if not self.learn:
+            self.blockages.forget_unseen(now)
+            self.changed, self._solved = True, -math.inf
+
     def kept_out(self, point: complex) -> bool:
         """Whether a robot at this point is in a keep-out area."""
         return any(inside(np.array(point), box, self.travel.lanes.clearance / 2) for box in self.keep_out)
 
     def what_stands_on(self, move: int, now: float) -> str:
         """What is in the way of a move at this moment, in words; "" if nothing is."""
-        if move // 2 in self._stranded_on:
-            return f"{self._scenario.names[self._stranded_on[move // 2]]} stands in its way, and does not move"
-        return "something that is not on the map stands in its way" if self.blockages.in_sight(move // 2, now) else ""
+        if move in self._stranded_on:
+            return f"{self._scenario.names[self._stranded_on[move]]} stands in its way, and does not move"
+        return "something that is not on the map stands in its way" if self.blockages.in_sight(move, now) else ""
 
     def refresh(self, now: float) -> bool:
         """Work out the costs again if it is time. Returns whether they are new."""
@@ -80,9 +86,9 @@ class Experience:
         self.obstructed = self.blockages.waits(now) + self._kept_out(self.travel)
         self._stranded_on = {}
         for index, point in self._stranded.items():
-            links = self.blockages.covered(np.array([point]), self._scenario.robots[index].clearance)
-            self.obstructed.reshape(-1, 2)[links] += LONG_STAY
-            self._stranded_on |= dict.fromkeys(links.tolist(), index)
+            moves, _ = self.blockages.covered(np.array([point]), self._scenario.robots[index].clearance)
+            self.obstructed[moves] += LONG_STAY
+            self._stranded_on |= dict.fromkeys(moves.tolist(), index)
         seconds, waits = self.travel.seconds * self.slow_floor.pace, self.obstructed + self.traffic.waits()
         if np.array_equal(seconds + waits, self.costs.array):
             return False

@@ -33,20 +33,20 @@ def learned_map(arrays: Mapping[str, np.ndarray]) -> LearnedMap:
     return LearnedMap(*(arrays[key] for key in LearnedMap._fields))
 
 
-def pack(experience: Experience, encounters: Encounters, now: float) -> dict[str, np.ndarray]:
+def pack(experience: Experience, encounters: Encounters) -> dict[str, np.ndarray]:
     """A copy of all that was learned."""
     lanes, slow, blockages = experience.travel.lanes, experience.slow_floor, experience.blockages
     by_move = {
         "slowness": lanes.lengths / experience.travel.speed * (slow.pace - 1),
         "oncoming": experience.traffic.waits(),
-        "blocked": blockages.waits(now),
+        "blocked": blockages.usual_waits(),
         "pace": slow.pace,
         "pace_weight": slow.weight,
         "passes": experience.traffic.passes,
-        "visits": blockages.visits.repeat(2),
-        "shut": blockages.shut.repeat(2),
+        "visits": blockages.visits,
+        "shut": blockages.shut,
     }
-    known = np.any([by_move[key] > 1e-3 for key in ("oncoming", "blocked", "pace_weight", "passes", "shut")], axis=0)
+    known = np.any([by_move[key] > 1e-3 for key in by_move.keys() - {"pace"}], axis=0)
     arrays = {key: values[known].astype(np.float32) for key, values in by_move.items()}
     arrays["starts"], arrays["ends"] = (to_rows(lanes.places[ends[known]]) for ends in (lanes.tails, lanes.heads))
     arrays["watched"] = np.array(experience.traffic.watched)
@@ -73,7 +73,7 @@ def unpack(arrays: Mapping[str, np.ndarray], experience: Experience, encounters:
         nearest = nearest[moves]
         slow.pace[moves], slow.weight[moves] = arrays["pace"][nearest], arrays["pace_weight"][nearest]
         experience.traffic.passes[moves] = arrays["passes"][nearest]
-        blockages.visits[moves // 2], blockages.shut[moves // 2] = arrays["visits"][nearest], arrays["shut"][nearest]
+        blockages.visits[moves], blockages.shut[moves] = arrays["visits"][nearest], arrays["shut"][nearest]
     experience.traffic.watched = float(arrays["watched"])
     experience.changed = True
     for key in arrays:

@@ -67,6 +67,7 @@ class Navigator:
             for k in changed:
                 self._records.pop(k, None)
             if self._index in changed:
+                self.experience.begin_trip(now)
                 self._next_decision = self._stopped_until = -math.inf
                 self.activity, self._planned = Activity.DRIVING, []
         if now >= self._next_watch or now >= self._next_decision:

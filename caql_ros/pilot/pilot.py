@@ -145,7 +145,7 @@ class Pilot:
 
     def memory(self) -> dict[str, np.ndarray]:
         """A copy of all that it has learned."""
-        return memory.pack(self._navigator.experience, self._navigator.encounters, self._now)
+        return memory.pack(self._navigator.experience, self._navigator.encounters)
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take up what `memory` gave, on this floor or on one that has been edited a little."""
