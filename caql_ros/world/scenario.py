@@ -215,11 +215,19 @@ class Scenario:
         if room < who.clearance - TOUCH:
             raise InputError(f"{subject} is {room:.3f} m from a wall. Move it at least {who.clearance:.3f} m away.")
         astray = np.linalg.norm(space.middle(space.free_pixel(local[0])) - local[0]) > 0.1
-        if astray or not space.free.any() or len(set(space.region_of(local))) > 1:
-            raise InputError(
-                f"{subject} is unreachable from its start: no way there is {2 * who.clearance:.3f} m wide. "
-                "Move it, or open a way."
-            )
+        if not astray and space.free.any() and len(set(space.region_of(local))) == 1:
+            return
+        message = f"{subject} is unreachable from its start: no way there is {2 * who.clearance:.3f} m wide."
+        if not self.is_points:
+            # The raster is quick, but loses slanting gaps. The lanes, which a robot drives by, have the last word.
+            from caql_ros.values.gaps import joined, tight_gap_between
+
+            ends = complex(*who.start), complex(*spot)
+            if joined(self, robot, *ends):
+                return
+            if gap := tight_gap_between(self, robot, *ends):
+                message += f" The gap at ({gap.x:.2f}, {gap.y:.2f}) has {gap.width:.3f} m."
+        raise InputError(f"{message} Move it, or open a way.")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, the walls included."""
