@@ -61,6 +61,7 @@ class Shuttle:
             seconds = np.where(there, np.minimum(seconds, simulation.now - began), limit)
         assert not simulation.contacts
         self._ends.reverse()
+        self.seconds = seconds
         return float(seconds.mean())
 
     def mean_of(self, trips, after=0):
@@ -110,6 +111,7 @@ class KeepsLeft:
 
     def __init__(self, scenario, sight):
         self._guard, self._sight = CollisionGuard(scenario, 1), sight
+        self._aside = scenario.floor.bounds[3] / 2 - 0.22
 
     def drive(self, now, poses, goals, scan):
         guard = self._guard
@@ -117,21 +119,22 @@ class KeepsLeft:
         here, target = guard.own.point, complex(*goals[1])
         forward = np.sign((target - here).real)
         if -0.1 < (guard.team.points[0] - here).real * forward < self._sight:
-            target = complex(here.real + 0.3 * forward, 0.5 + 0.25 * forward)
+            target = complex(here.real + 0.3 * forward, target.imag + self._aside * forward)
         off_course = wrap(cmath.phase(target - here) - guard.own.heading)
         return guard.limit((float(abs(off_course) < 1), 4 * off_course) if abs(target - here) > 0.03 else STOP)
 
 
 def seconds_lost_in_encounters(world, trips, coordinator, count, seed=0, sight=None):
-    """The seconds that two robots lose in each of `count` encounters, against their trips alone, with 2 cm of noise.
+    """The seconds that the Pilots lose in each of `count` encounters, against their trips alone, with 2 cm of noise.
 
     Each encounter begins from the starts, and the robots keep what they have learned. With `sight`, b keeps left.
     """
-    alone = np.mean([Shuttle(scene(world, trip), seed, 0.02).trip() for trip in trips])
+    alone = [Shuttle(scene(world, trip), seed, 0.02).trip() for trip in trips[: 1 if sight else 2]]
     scenario, memories, lost = scene(world, *trips), [None, None], []
     scripted = sight and (lambda briefing: KeepsLeft(briefing, sight))
     for number in range(count):
         run = Shuttle(scenario, seed * count + number, 0.02, memories, scripted, coordinator=coordinator)
-        lost.append(2 * (run.trip(60) - alone))
+        run.trip(60)
+        lost.append(float(sum(run.seconds[: len(alone)] - alone)))
         memories = run.memories
     return lost

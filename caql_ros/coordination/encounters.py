@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -25,7 +25,11 @@ _REMEMBERED = 60  # Encounters with each teammate.
 _SIMILAR, _SAMPLE = 12, 3  # m and K of Algorithm 1, with m = K (N + 2) for two robots.
 _FEATURES = 5
 _OTHER_QUESTION = 1e3  # Added to the state, so that an encounter about another question is never similar.
-_FORGOTTEN = 40.0  # s after which an encounter that has come to no end is dropped.
+_UNLIKE = 1.0  # The squared distance between states beyond which an encounter is no guide: 60° in bearing or heading.
+_FORGOTTEN = 15.0  # s after its last tie at which an encounter that has come to no end is dropped.
+_OVER = 2.0  # s after its last tie at which one that has ended is. Until then a tie is part of it, and no new one.
+_CONTESTED = 3.0  # s. A tie that is gone sooner was broken by where the robots stood, and shows no habit.
+_PAST = 0.3  # m beyond their meeting place at which a robot has gone first. One that gives way may stand on the place.
 
 
 class Question(IntEnum):
@@ -39,17 +43,17 @@ class Question(IntEnum):
 class Encounter:
     """One that is under way."""
 
-    question: Question
     state: np.ndarray
     """Where the teammate was and how it faced, seen from this robot, when it began."""
-    began: float
-    offset: complex
-    """From this robot to the teammate, then."""
+    points: tuple[complex, complex]
+    """Where this robot and the teammate were then."""
     place: complex
     """Where they would have met."""
-    own_play: int = CUSTOM
-    sample: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int))
-    """K of the joint plays in the m most similar encounters, most recent first: this robot's, and the teammate's."""
+    own_play: int
+    began: float
+    asked: float
+    """When it was last a near tie."""
+    ended: bool = False
 
 
 class Encounters:
@@ -58,68 +62,79 @@ class Encounters:
     def __init__(self, index: int, coordinator: str, rng: np.random.Generator) -> None:
         self._index, self.coordinator, self._rng = index, coordinator, rng
         self.histories: dict[int, History] = {}
-        self._open: dict[int, Encounter] = {}
+        self._open: dict[tuple[int, Question], Encounter] = {}
 
-    def begin(
+    def convention(
         self,
         now: float,
         teammate: int,
         question: Question,
-        offset: complex,
+        points: tuple[complex, complex],
         headings: tuple[float, float],
         place: complex,
-    ) -> None:
-        """Note an encounter in which both plays are ε-optimal. `headings` has this robot's first."""
-        if teammate in self._open and self._open[teammate].question == question:
-            return
-        seen, facing = offset / abs(offset) / cmath.rect(1, headings[0]), cmath.rect(1, headings[1] - headings[0])
-        state = np.array([[[question * _OTHER_QUESTION, seen.real, seen.imag, facing.real, facing.imag]]])
-        encounter = self._open[teammate] = Encounter(question, state, now, offset, place)
-        # The sample is drawn once, since a robot that drew again at each decision would waver.
-        if history := self.histories.get(teammate):
-            ages, distances = history.nearest(state, np.zeros((1, 1), int), _SIMILAR)
-            ages = self._rng.permutation(ages[distances < _OTHER_QUESTION])[:_SAMPLE]
-            encounter.sample = history.plays[np.sort(ages), 0]
+    ) -> int:
+        """ABAP's play in an encounter in which both plays are ε-optimal. The pairs have this robot's first.
 
-    def play(self, teammate: int | None, losses: tuple[float, float]) -> int:
-        """The play, given the seconds that the pair loses if both play CUSTOM, and if both play CONTRARY.
-
-        `teammate` is None for the guess at how two other robots will settle theirs.
+        It is chosen once for each encounter, since a robot that drew a new sample at each decision would waver.
         """
+        if (teammate, question) not in self._open:
+            seen = cmath.rect(1, cmath.phase(points[1] - points[0]) - headings[0])
+            facing = cmath.rect(1, headings[1] - headings[0])
+            state = np.array([[[question * _OTHER_QUESTION, seen.real, seen.imag, facing.real, facing.imag]]])
+            play = self._adaptive_play(teammate, state)
+            self._open[teammate, question] = Encounter(state, points, place, play, now, now)
+        encounter = self._open[teammate, question]
+        encounter.asked = now
+        return encounter.own_play
+
+    def play(self, convention: int, losses: tuple[float, float]) -> int:
+        """The coordinator's play, given the seconds that the pair loses if both play CUSTOM, and if both CONTRARY."""
         if self.coordinator == "central":
             return int(losses[CONTRARY] < losses[CUSTOM])
-        if self.coordinator == "uncoordinated":
-            return int(self._rng.integers(2))
-        if teammate is None:
-            return CUSTOM
-        encounter = self._open[teammate]
-        if len(encounter.sample):
-            # Robots that play differently are in each other's way, so the ε-optimal set D is the diagonal.
-            own, others = encounter.sample.T[:, None]
-            encounter.own_play = int(biased_play(np.eye(2, dtype=bool)[None], own, others)[0].argmax())
-        return encounter.own_play
+        return int(self._rng.integers(2)) if self.coordinator == "uncoordinated" else convention
 
     def observe(self, now: float, points: np.ndarray) -> None:
         """See how the open encounters end, and remember what each teammate did."""
-        here = points.item(self._index)
-        for teammate, encounter in list(self._open.items()):
-            play = self._seen_play(teammate, encounter, here, points.item(teammate))
-            if play is not None:
-                history = self.histories.setdefault(teammate, new_history())
-                history.record(encounter.state, np.array([[[encounter.own_play, play]]]))
-            if play is not None or now - encounter.began > _FORGOTTEN:
-                del self._open[teammate]
+        for (teammate, question), encounter in list(self._open.items()):
+            if now - encounter.asked > (_OVER if encounter.ended else _FORGOTTEN):
+                del self._open[teammate, question]
+            elif not encounter.ended:
+                pair = points.item(self._index), points.item(teammate)
+                if question == Question.SIDE:
+                    play = _side(encounter, pair)
+                else:
+                    play = _order(encounter, pair, self._index < teammate)
+                encounter.ended = play is not None
+                if encounter.ended and encounter.asked - encounter.began >= _CONTESTED:
+                    history = self.histories.setdefault(teammate, new_history())
+                    history.record(encounter.state, np.array([[[encounter.own_play, play]]]))
 
-    def _seen_play(self, teammate: int, encounter: Encounter, here: complex, there: complex) -> int | None:
-        swung = cmath.phase((there - here) / encounter.offset)
-        if encounter.question == Question.SIDE:
-            # A robot that keeps right sees the other swing round to its left.
-            return None if abs(swung) < math.pi / 2 else CUSTOM if swung > 0 else CONTRARY
-        own, other = abs(here - encounter.place), abs(there - encounter.place)
-        # The place is taken once one robot is on it and the other is not.
-        if min(own, other) > abs(here - there) / 3:
-            return None
-        return CUSTOM if (own < other) == (self._index < teammate) else CONTRARY
+    def _adaptive_play(self, teammate: int, state: np.ndarray) -> int:
+        """Biased adaptive play on K of the joint plays in the m most similar encounters."""
+        if not (history := self.histories.get(teammate)):
+            return CUSTOM
+        ages, distances = history.nearest(state, np.zeros((1, 1), int), _SIMILAR)
+        ages = self._rng.permutation(ages[distances < _UNLIKE])[:_SAMPLE]
+        if not len(ages):
+            return CUSTOM
+        # Robots that play differently are in each other's way, so the ε-optimal set D is the diagonal.
+        own, others = history.plays[np.sort(ages), 0].T[:, None]
+        return int(biased_play(np.eye(2, dtype=bool)[None], own, others)[0].argmax())
+
+
+def _side(encounter: Encounter, points: tuple[complex, complex]) -> int | None:
+    """How two robots passed, once they are abreast. One that keeps right sees the other swing round to its left."""
+    swung = cmath.phase(points[1] - points[0]) - cmath.phase(encounter.points[1] - encounter.points[0])
+    return (CUSTOM if math.sin(swung) > 0 else CONTRARY) if math.cos(swung) < 0 else None
+
+
+def _order(encounter: Encounter, points: tuple[complex, complex], comes_first: bool) -> int | None:
+    """Which robot went first, once one is well past the place where they would have met."""
+    own, other = (
+        ((point - encounter.place) / cmath.rect(1, cmath.phase(encounter.place - start))).real
+        for point, start in zip(points, encounter.points, strict=True)
+    )
+    return (CUSTOM if (own > other) == comes_first else CONTRARY) if max(own, other) > _PAST else None
 
 
 def new_history() -> History:

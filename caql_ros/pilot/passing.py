@@ -73,10 +73,8 @@ class Passing:
             if met.oncoming and abs(met.offset) < _ABREAST * me.lanes.width:
                 if mine.conflict(theirs) == FOR_EVER and (swapped := self._other_side(k, met)):
                     present = Outcome(mine, theirs, 0.0)
-                    if (
-                        self._ask(Question.SIDE, met.place, *((present, swapped)[:: 1 if met.keep_right else -1]))
-                        is swapped
-                    ):
+                    custom, contrary = (present, swapped) if met.keep_right else (swapped, present)
+                    if self._ask(Question.SIDE, met.place, custom, contrary) is swapped:
                         group.adopt(swapped)
                 return
 
@@ -84,19 +82,25 @@ class Passing:
         """The outcome in which the two pass on the other side, if it is ε-optimal."""
         group = self._group
         mine, lanes = group.plans[0], group.members[0].lanes
-        own_side = -met.offset / abs(met.offset) * lanes.width
+        own_side = -cmath.rect(lanes.width, cmath.phase(met.offset))
         # This robot's side of the meeting place is barred to it, for two lanes.
         bar = [met.place - met.offset / 2 + step * own_side / 2 for step in range(1, 4)]
         barred = {point: slots(0, FOR_EVER) for spot in bar for point in lanes.around(spot, 0.9 * lanes.width)}
-        found = GivingWay(mine.member, [], barred=barred).best(mine.cost + group.epsilon)
-        swapped = found and group.give_way(k, 0, found[0], group.epsilon)
+        # It keeps clear of those that it gives way to. If the other robot is not among them, that one makes room.
+        ahead = [group.plans[j] for j in group.ahead[0]]
+        if not (found := GivingWay(mine.member, ahead, barred=barred).best(mine.cost + group.epsilon)):
+            return None
+        if k in group.ahead[0]:
+            swapped: Outcome | None = Outcome(group.plans[k], found[0], found[0].cost - mine.cost)
+        else:
+            swapped = group.give_way(k, 0, found[0], group.epsilon)
         return swapped if swapped and meeting(*swapped[:2]).keep_right != met.keep_right else None
 
     def _ask(self, question: Question, place: complex, custom: Outcome, contrary: Outcome) -> Outcome:
-        me, teammate = self._group.members[0], None
+        me, convention = self._group.members[0], CUSTOM  # Two other robots are expected to keep to the custom.
         pair = [custom.first.member, custom.second.member]
         if me in pair:
             other = pair[pair[0] is me]
-            teammate, offset = other.index, other.point - me.point or cmath.rect(1, me.heading)
-            self._encounters.begin(self._now, teammate, question, offset, (me.heading, other.heading), place)
-        return custom if self._encounters.play(teammate, (custom.loss, contrary.loss)) == CUSTOM else contrary
+            points, headings = (me.point, other.point), (me.heading, other.heading)
+            convention = self._encounters.convention(self._now, other.index, question, points, headings, place)
+        return custom if self._encounters.play(convention, (custom.loss, contrary.loss)) == CUSTOM else contrary
