@@ -115,7 +115,7 @@ class Blockages:
         return waits
 
     def usual_waits(self) -> np.ndarray:
-        """The same for a robot that has not looked lately. One free visit is assumed, as the map shows every way free."""
+        """The same for a robot that has not looked lately. The map shows every way free, and counts as a visit."""
         often, waits = self.shut / (self.visits + 1), np.zeros(len(self.shut))
         moves = np.flatnonzero(often > _RARELY)
         if not len(moves):
