@@ -39,8 +39,8 @@ class PassingOrder:
         self._waits_for = self._dependencies(order, puzzle.clearances[puzzle.starts])
         self._travels = [piece.values.travel for piece in puzzle.pieces]
         self._due = [math.inf] * len(self.robots)  # When each robot should have finished the step that is free to it.
-        self.broken = False
-        """Whether some robot has left its path, or does not take its turn."""
+        self.broken_by: int | None = None
+        """A robot that has left its path, or does not take its turn."""
 
     @property
     def finished(self) -> bool:
@@ -65,7 +65,8 @@ class PassingOrder:
             if self._due[piece] == math.inf and self._free(piece, self._done[piece]):
                 travel = self._travels[piece]
                 self._due[piece] = now + travel.turn(math.pi)[0] + _SLOWEST * abs(end - start) / travel.speed + SETTLING
-            self.broken |= now > self._due[piece] or not abs(nearest_on_segment(point, start, end) - point) < _ASTRAY
+            if now > self._due[piece] or not abs(nearest_on_segment(point, start, end) - point) < _ASTRAY:
+                self.broken_by = robot
 
     def route(self, piece: int) -> tuple[list[complex], complex | None]:
         """The points that a robot may drive through now, and the one after them, if any."""

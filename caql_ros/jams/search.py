@@ -34,7 +34,7 @@ class Solution(NamedTuple):
     steps: list[tuple[int, int]]
     """In order: which piece moves, and to which spot. If the search ran out of room, they lead as far as it got."""
     stuck: tuple[int, ...] = ()
-    """The pieces that are proven to have no solution within the puzzle, if any."""
+    """The pieces that have no solution within the puzzle, if any, or for which the search got nowhere."""
 
 
 def solve(puzzle: Puzzle) -> Generator[None, None, Solution]:
@@ -115,7 +115,7 @@ class _Search:
             if (work := work + size * self._work + _SLICE // 40) > _SLICE:
                 work = 0
                 yield
-        if self._left[best] and not self._open:
+        if self._left[best] and not (self._open and best):
             return Solution([], tuple(pieces.tolist()))
         return Solution(self._steps_to(best))
 

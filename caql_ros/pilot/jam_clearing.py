@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator
 
 import numpy as np
@@ -26,6 +27,8 @@ QUIET = 2 * STANDING
 _IN_TRAFFIC = 2 * QUIET  # The same, where others are moving nearby and most hold-ups clear by themselves.
 _MOST_ROBOTS = 14  # In one puzzle. Those further from its middle are obstacles until the next try.
 _SPOTS = (40, 120, 400)  # The sizes of puzzle that are tried, the first only in traffic. The last holds 160 m of lane.
+_MISSED_TURNS = 3  # One or two may be a different view of the puzzle. More are a robot that cannot move.
+_FORGIVEN = 180.0  # s after which a missed turn no longer counts.
 _RETRY = 20.0  # s after which a jam that had no solution is looked at again, though nothing has moved.
 
 
@@ -52,6 +55,7 @@ class JamClearing:
         """Those of the present jam."""
         self.no_way = ""
         """Why the last jam has no solution, for as long as it stands."""
+        self._missed_turns: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=_MISSED_TURNS))
         self._search: Generator[None, None, PassingOrder | None] | None = None
         self._order: PassingOrder | None = None
         self._began = self._ended = -math.inf
@@ -77,6 +81,8 @@ class JamClearing:
         quiet = min((watch.stood(k) for k in robots), default=0.0)
         # The last robot's stop is an event that all have seen, so all look at the same moments after it.
         if len(robots) < 2 or quiet < QUIET or quiet % QUIET > SETTLING * 2 / 3:
+            return
+        if any(self._out_of_action(k) for k in robots if k != self._index):
             return
         # In traffic, robots that all wait their turn are a queue and no jam.
         if calm or (quiet >= _IN_TRAFFIC and (watch.rests(self._index) or any(map(overdue, robots)))):
@@ -108,11 +114,18 @@ class JamClearing:
         goal = self._watch.goals[self._index]
         route, then = order.route(piece)
         leaves = order.through(piece) and goal is not None and abs(goal - route[-1]) > 0.1
-        if order.finished or order.broken or leaves:
+        if order.broken_by is not None and self._watch.moved[order.broken_by] < self._began:
+            self._missed_turns[order.broken_by].append(now)
+        if order.finished or order.broken_by is not None or leaves:
             self._end()
         if now - self._began < SETTLING:
             return [], None
         return route, None if then is None else cmath.phase(then - route[-1])
+
+    def _out_of_action(self, robot: int) -> bool:
+        """Whether a robot has missed its turn too often, without ever moving, to be counted on for now."""
+        missed, watch = self._missed_turns[robot], self._watch
+        return len(missed) == _MISSED_TURNS and missed[0] > max(watch.moved[robot], watch.now - _FORGIVEN)
 
     def _end(self) -> None:
         self._search = self._order = None

@@ -10,6 +10,7 @@ from caql_ros.learning.experience import Experience
 from caql_ros.pilot.watch import Watch
 from caql_ros.values.plan import SLOT, Member, Plan
 from caql_ros.values.search import alone
+from caql_ros.values.solo import Values
 from caql_ros.world.scenario import Scenario
 
 GROUP = 8
@@ -22,7 +23,9 @@ GIVEN_UP = 12.0
 _PATIENCE = 20.0  # s of standing that double the worth of a robot's time, so that none waits for ever.
 _QUEUE = 3.0  # Lanes from a goal that another has taken, at which a robot stops and waits its turn.
 _ROLLED_ON = 0.1  # m that a robot may have gone since it fell silent.
-_SOLVES = 2  # Teammates' values solved in one decision. One that is left out joins the group at the next.
+# Moves whose values are solved for teammates in one decision, which takes about 15 ms. On a large floor the rest keep
+# the values that they had, or join the group at a later decision.
+_MOVES_SOLVED = 60_000
 
 
 class Neighbours:
@@ -31,7 +34,8 @@ class Neighbours:
     def __init__(self, scenario: Scenario, index: int, watch: Watch, experience: Experience) -> None:
         self._scenario, self._index, self._watch, self._experience = scenario, index, watch, experience
         self._due: dict[int, float] = {}  # When each standing teammate was expected to set off.
-        self._solves = _SOLVES if len(experience.travel.seconds) > 5000 else GROUP
+        self._solves = max(_MOVES_SOLVED // max(len(experience.travel.seconds), 1), 1)
+        self._values: dict[int, Values] = {}
 
     def members(self, last_moves: list[int]) -> list[Member]:
         """This robot, then the teammates that are nearest to its way."""
@@ -42,14 +46,19 @@ class Neighbours:
             {k: watch.points.item(k) for k in stranded if k != self._index and not math.isnan(watch.points[k].real)}
         )
         self._experience.refresh(watch.now)
-        members, solves = [self._member(self._index)], self._solves
+        members, solves = (
+            [self._member(self._index, self._experience.costs.values(self.goal(self._index)))],
+            self._solves,
+        )
         members[0].intended = last_moves[:2]
         for k in self._nearest(members[0], last_moves):
-            solves -= not self._experience.costs_of(k).knows(self.goal(k))
-            if solves >= 0:
-                members.append(self._member(k))
-            else:
-                members.append(self._member(k, standing=True))
+            costs, goal = self._experience.costs_of(k), self.goal(k)
+            solves -= not costs.knows(goal)
+            if solves >= 0 or costs.knows(goal):
+                self._values[k] = costs.values(goal)
+            if k in self._values and self._values[k].goal == goal:
+                members.append(self._member(k, self._values[k]))
+        self._values = {member.index: self._values[member.index] for member in members[1:]}
         return members
 
     def expect(self, plans: list[Plan]) -> None:
@@ -64,6 +73,10 @@ class Neighbours:
     def overdue(self, index: int) -> bool:
         """Whether a robot has failed to set off when it should have."""
         return self._watch.now - self._due.get(index, math.inf) > _SLOW_START
+
+    def queues(self) -> bool:
+        """Whether this robot waits for its turn at a goal that another has taken."""
+        return self.goal(self._index) != self._watch.goals[self._index]
 
     def goal(self, index: int) -> complex | None:
         """A robot's goal for now. Where two want the same spot, the further one waits its turn nearby."""
@@ -85,20 +98,19 @@ class Neighbours:
         since = max(self._due.get(index, math.inf), self._watch.stirred.item(index))
         return max(self._watch.now - since - _SLOW_START, 0.0) if index != self._index else 0.0
 
-    def _member(self, index: int, standing: bool = False) -> Member:
-        watch = self._watch
+    def _member(self, index: int, values: Values) -> Member:
+        watch, goal = self._watch, values.goal
         silent, late = watch.silent.item(index), self._late(index)
-        fixed = standing or silent or late > GIVEN_UP
-        goal = None if fixed else self.goal(index)
+        fixed = silent or late > GIVEN_UP
         rests = goal is None or (watch.rests(index) and watch.stood(index) > _SLOW_START)
         return Member(
             index,
             watch.points.item(index),
             watch.headings.item(index),
-            self._experience.costs_of(index).values(goal),
+            values,
             rolling=watch.rolling.item(index),
             late=late,
-            stay=math.inf if rests else watch.stay,
+            stay=math.inf if rests or fixed else watch.stay,
             fixed=fixed,
             doubt=_ROLLED_ON * silent,
             weight=1.0 if rests else 1 + min(watch.now - watch.stirred.item(index), 5 * _PATIENCE) / _PATIENCE,

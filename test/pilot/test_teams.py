@@ -73,6 +73,23 @@ def test_where_there_is_no_way_the_robots_soon_say_who_and_where():
     assert "a and b block each other near (" in simulation.drivers[0].status.text
 
 
+class Dead:
+    """Its pose is heard, but it never moves."""
+
+    def drive(self, now, poses, goals, scan):
+        return 0.0, 0.0
+
+
+def test_a_robot_that_is_seen_but_never_moves_is_driven_round_or_named():
+    ring = drawn("a..b... .#####. .......", "b.....a .#####. .......")
+    lane = drawn("a..b... #.#####", "b.....a #.#####")
+    for scenario, end in ((ring, Activity.ARRIVED), (lane, Activity.NO_WAY)):
+        simulation = pilots(scenario)
+        pilot, simulation.drivers[1] = simulation.drivers[0], Dead()
+        assert drive_until(simulation, scenario.goals, lambda: pilot.status.activity == end, 150) < 150  # noqa: B023
+    assert "b stands in its way" in pilot.status.text
+
+
 def test_a_silent_robot_is_driven_round_and_then_rejoins():
     scenario = drawn("....... a..b... .......", "...b... ......a .......")
     simulation = pilots(scenario, outages=[Outage("b", start=0.5, seconds=30)])
