@@ -5,8 +5,8 @@ places with 3 s at each, and eight are open at a time. A box that the map lacks 
 wanders. `caql run` drives on the built-in simulator, with lidars and exact poses. One battery is low for the second
 quarter of the jobs, and the hub is killed at three quarters.
 
-A delivery's driving time runs from when its robot sets off, less the dwells. Its limit is that robot's time alone
-along the lanes, so a robot that rounds corners can come in under it. Arrival is the true pose when a job is done.
+A delivery's driving time runs from when its robot sets off, less the dwells. Its limit is the same job driven
+again by that robot alone, with exact poses and no box or person. Arrival is the true pose when a job is done.
 Run it under `tools/loopback`.
 """
 

@@ -6,6 +6,8 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,14 +15,19 @@ import numpy as np
 import yaml
 
 from benchmarks.store import Row
-from caql_ros import load_record, parse_scenario, starter_scenario
+from caql_ros import Pilot, load_record, parse_scenario, starter_scenario
+from caql_ros.jobs.dispatcher import Dispatcher
 from caql_ros.records import events
+from caql_ros.simulation.loop import Simulation
+from caql_ros.simulation.views import Link
 from caql_ros.values.limit import solo_seconds
-from caql_ros.world.scenario import Scenario
+from caql_ros.world.rehearsal import Rehearsal
+from caql_ros.world.scenario import Place, Scenario
 
 ROBOTS, PLACES = 4, 8
 OPEN_JOBS = 2 * ROBOTS  # Enough to keep every robot busy.
 DWELL = 3.0  # Seconds at each end of a delivery.
+COMPARED = 200  # Deliveries at most, evenly spread over the run, that are driven again alone.
 BOX = 0.2  # Half of the box's width, in metres.
 
 
@@ -61,7 +68,7 @@ def delivery(scenario: Scenario, rng: np.random.Generator) -> list[str]:
 def figures(folder: Path) -> list[tuple[str, str]]:
     """The rows of a table, from the true poses and the jobs' events."""
     record = load_record(folder)
-    scenario, set_off, ratios, misses, turns = record.scenario, {}, [], [], []
+    scenario, set_off, drives, misses, turns = record.scenario, {}, [], [], []
     changes = record.of(events.JobChange)
     for change in changes:
         if change.state not in ("assigned", "done"):
@@ -70,13 +77,13 @@ def figures(folder: Path) -> list[tuple[str, str]]:
         pose = record.poses[min(record.times.searchsorted(change.time), len(record.times) - 1), index]
         stops = [scenario.place(name) for name in change.places]
         if change.state == "assigned":
-            legs = zip([pose, *(stop[:3] for stop in stops)], stops, strict=False)
-            set_off[change.job] = change.time, sum(solo_seconds(scenario, index, a, b.point) for a, b in legs)
+            set_off[change.job] = change.time, pose
         elif change.job in set_off:
-            began, limit = set_off[change.job]
-            ratios.append((change.time - began - DWELL * len(stops)) / limit)
+            began, start = set_off[change.job]
+            drives.append((change.time - began - DWELL * len(stops), index, start, stops))
             misses.append(math.dist(pose[:2], stops[-1].point))
             turns.append(abs(math.degrees(math.remainder(pose[2] - stops[-1].heading, math.tau))))
+    ratios = [seconds / _alone(scenario, *job) for seconds, *job in drives[:: math.ceil(len(drives) / COMPARED)]]
     endings = [change for change in changes if change.state in events.ENDINGS]
     sent = {change.job: change.time for change in reversed(changes)}
     outcomes = Counter(f"{end.state} ({end.reason})" if end.reason else end.state for end in endings)
@@ -101,6 +108,22 @@ def table(map_file: str, measured: list[tuple[str, str]]) -> list[Row]:
     file = Path(map_file)
     name = file.resolve().parent.name if file.stem == "map" else file.stem
     return [{"Map": name, "What": what, "Measured": value} for what, value in measured]
+
+
+def _alone(scenario: Scenario, index: int, pose: np.ndarray, stops: list[Place]) -> float:
+    """The seconds that a robot takes over these stops with exact poses, no teammates and nothing in its way."""
+    x, y, heading = pose.tolist()
+    robot = replace(scenario.robots[index], start=(x, y), goal=(x, y), heading=heading)
+    empty = replace(scenario, robots=(robot,), rehearsal=Rehearsal())
+    simulation, dispatcher = Simulation(empty, partial(Pilot, learn=False), link=Link(0, 0, 0)), Dispatcher(empty)
+    job, (pilot,) = dispatcher.submit(stops), simulation.drivers
+    while not job.ended:
+        dispatcher.tick(simulation.now, simulation.reported, [pilot.status])
+        pilot.goal_heading = dispatcher.headings[0]
+        simulation.tick(dispatcher.goals)
+    if job.state != "done":
+        raise click.ClickException(f"a robot alone did not finish a delivery: {job.text}")
+    return job.seconds
 
 
 def _by_traffic(scenario: Scenario, rng: np.random.Generator) -> np.ndarray:
