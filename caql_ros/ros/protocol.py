@@ -13,6 +13,7 @@ from geometry_msgs.msg import Pose as RosPose
 from geometry_msgs.msg import PoseArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
 from caql_ros.motion.unicycle import Pose
@@ -106,6 +107,13 @@ def planar(pose: RosPose) -> Pose:
 def planar_rows(team: PoseArray) -> np.ndarray:
     """The shared poses, (N, 3)."""
     return np.array([planar(pose) for pose in team.poses])
+
+
+def beams(scan: LaserScan) -> tuple[np.ndarray, np.ndarray]:
+    """A scan's angles and ranges. Lidars mark a missing echo with 0, infinity or NaN, and here it is NaN."""
+    ranges = np.asarray(scan.ranges, float)
+    ranges[~((ranges > 0) & (ranges >= scan.range_min) & (ranges < scan.range_max))] = np.nan
+    return scan.angle_min + scan.angle_increment * np.arange(len(ranges)), ranges
 
 
 def place(target: RosPose, pose: Pose) -> None:

@@ -9,7 +9,6 @@ from caql_ros.motion.unicycle import Command
 from caql_ros.ros import protocol
 from caql_ros.ros.clocks import SimulatorClock
 from caql_ros.ros.node import RobotNode
-from caql_ros.ros.sensors import beams_of
 from caql_ros.ros.simulated_base import SimulatedBase
 from caql_ros.sensing.senses import Senses
 from caql_ros.sensing.sensing import Sensing
@@ -35,7 +34,7 @@ class RehearsedBase(SimulatedBase):
             sensing.anchor.follow(now, run, armed, begun)
         # Above real time a scan may come a tick early or several late, so it is placed by its stamp.
         if self._scan and (taken := protocol.seconds(self._scan.header.stamp)) <= now:
-            sensing.read_scan(now, *beams_of(self._scan), age=now - taken)
+            sensing.read_scan(now, *protocol.beams(self._scan), age=now - taken)
             self._scan = None
         senses = sensing.sense(now, armed, others)
         senses.battery_low, senses.charge = simulated.battery_low, simulated.charge

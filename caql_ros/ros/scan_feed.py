@@ -10,7 +10,6 @@ from sensor_msgs.msg import LaserScan
 from caql_ros.messages import Status
 from caql_ros.ros import protocol
 from caql_ros.ros.node import RobotNode
-from caql_ros.ros.sensors import beams_of
 from caql_ros.sensing.resampling import from_centre, nearest_only
 from caql_ros.sensing.wiring import simulated_wiring, wiring_of
 
@@ -39,7 +38,7 @@ class ScanFeed:
         scan, self._scan = self._scan, None
         if scan is None:
             return None
-        angles, ranges = beams_of(scan)
+        angles, ranges = protocol.beams(scan)
         self._blanks = 0 if np.isfinite(ranges).any() else self._blanks + 1
         if 0 < self._blanks < BLANKS or len(ranges) < 2 or not np.isfinite(angles).all():
             return None

@@ -105,16 +105,9 @@ class Sensors:
         self.sensing.read_battery(now, state.percentage, state.voltage)
 
     def _read_scan(self, now: float, scan: LaserScan) -> None:
-        angles, ranges = beams_of(scan)
+        angles, ranges = protocol.beams(scan)
         if len(ranges) and np.isfinite(angles).all():
             self.sensing.read_scan(now, angles, ranges)
-
-
-def beams_of(scan: LaserScan) -> tuple[np.ndarray, np.ndarray]:
-    """A scan's angles and ranges. Lidars mark a missing echo with 0, infinity or NaN, and here it is NaN."""
-    ranges = np.asarray(scan.ranges, float)
-    ranges[~((ranges > 0) & (ranges >= scan.range_min) & (ranges < scan.range_max))] = np.nan
-    return scan.angle_min + scan.angle_increment * np.arange(len(ranges)), ranges
 
 
 def _initial_pose(node: Node, pose: Pose) -> PoseWithCovarianceStamped:

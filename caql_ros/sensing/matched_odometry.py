@@ -19,6 +19,7 @@ from caql_ros.sensing.surfaces import REACH, Surfaces
 SWEEP = 0.2  # Seconds in which a TurtleBot3's lidar goes round.
 SWERVE = 0.25  # Radians turned in the last half second, above which a scan is too smeared to match.
 MOST_ECHOES = 360  # More only cost time.
+FRESH = 0.1  # Metres from a fix within which no doubt counts. Even wheels that slip by a tenth add only 1 cm.
 BUMPED = 0.05  # m and rad: the standard deviation of a jolt that the wheels miss, as on a cable or a sill.
 BEHIND = 0.05  # The share of the echoes that must lie behind walls before such a jolt is looked for.
 
@@ -47,7 +48,7 @@ class MatchedOdometry(Odometry):
     def doubt(self, drift: float) -> Doubt:
         if not self.has_lidar or self.on_mark:
             return super().doubt(drift)
-        if not self.spent:
+        if self.spent < FRESH:
             return Doubt(0.0)
         variances, axes = np.linalg.eigh(self._filter.spread)
         least, most = GATE * np.sqrt(variances)

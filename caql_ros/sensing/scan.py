@@ -23,7 +23,7 @@ BEARING_ERROR = 0.03  # rad, from the error in the heading. It moves a far echo 
 TEAMMATE_MOTION = 0.12  # Metres that a teammate may be from its shared pose by the time that a scan shows it.
 EchoDue = Callable[[np.ndarray], np.ndarray]
 """Which of the beams at these angles must meet a wall. It is asked only about beams without an echo, to save time."""
-NEAR = 0.5  # Metres from a wall beyond which the exact distance is of no interest.
+NEAR = 0.2  # Metres beyond a margin, past which no echo is of a wall. It bounds the floor's table of distances.
 COMPASS = np.array([(0, 0), *((math.cos(angle), math.sin(angle)) for angle in np.arange(8) * math.pi / 4)])
 
 
@@ -94,11 +94,11 @@ def fit(scan: Scan, floor: Floor, margin: float, keep_out: Sequence[Sequence[flo
     walls = floor.ray(scan.origin, angles, RANGE)
     due, in_range = _due(Scan(scan.origin, angles, walls), floor, keep_out), walls < RANGE
     ranges, echoes = ranges[heard], echoes[heard]
-    tolerance = margin + 0.05 + 0.03 * ranges
+    tolerance = margin + np.minimum(0.05 + BEARING_ERROR * ranges, NEAR)
     # On a wall's face: near a wall, and near free floor too, which a point deep inside a block is not.
     on_wall = np.abs(ranges - walls[heard]) < tolerance * in_range[heard]
     rest, reach = echoes[~on_wall], tolerance[~on_wall]
-    clearances = floor.distance(rest[:, None] + reach[:, None, None] * COMPASS, NEAR)
+    clearances = floor.distance(rest[:, None] + reach[:, None, None] * COMPASS, margin + NEAR)
     on_wall[~on_wall] = (clearances[:, 0] < reach) & (clearances > 0).any(axis=1)
     through = in_range[heard] & ~on_wall & (ranges > walls[heard])
     if through.sum() > THROUGH * len(angles) or on_wall.sum() < FOUND * due.sum() - 2:
@@ -108,12 +108,13 @@ def fit(scan: Scan, floor: Floor, margin: float, keep_out: Sequence[Sequence[flo
 
 def of_teammate(scan: Scan, team: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Which beams (B,) end on a teammate. `team` (T,) is complex, and NaN where a position is unknown."""
-    near = np.abs(team - complex(*scan.origin)) < np.max(scan.ranges, where=scan.heard, initial=0) + radii + NEAR
+    furthest = np.max(scan.ranges, where=scan.heard, initial=0)
+    near = np.abs(team - complex(*scan.origin)) < furthest + radii + TEAMMATE_MOTION
     reach = radii[near] + TEAMMATE_MOTION + BEARING_ERROR * scan.ranges[:, None]
     return (np.abs(to_complex(scan.echoes)[:, None] - team[near]) < reach).any(axis=1)
 
 
 def unmapped(scan: Scan, floor: Floor, margin: float, team: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Which beams (B,) end on neither a wall nor a teammate."""
-    off_walls = floor.distance(scan.echoes, NEAR) > np.minimum(margin + BEARING_ERROR * scan.ranges, 0.9 * NEAR)
+    off_walls = floor.distance(scan.echoes, margin + NEAR) >= margin + np.minimum(BEARING_ERROR * scan.ranges, NEAR)
     return off_walls & ~of_teammate(scan, team, radii)
