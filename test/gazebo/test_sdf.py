@@ -70,3 +70,18 @@ def test_the_bridge_carries_the_topics_that_the_world_uses():
 def test_points_have_no_world():
     with pytest.raises(InputError, match="points"):
         world_sdf(load_scenario("paper_room"))
+
+
+def test_the_bridge_carries_a_rehearsals_scans_and_slowed_commands():
+    office = load_scenario("office")
+    world = ElementTree.fromstring(world_sdf(office))
+    crossing = {entry["gz_topic_name"]: entry["ros_topic_name"] for entry in bridge_configuration(office)}
+    lidars = [crossing[lidar.findtext("topic")] for lidar in world.iterfind(".//sensor[@type='gpu_lidar']")]
+    assert lidars == ["/robot1/raw_scan", "/robot2/raw_scan"]
+    assert crossing["/model/robot1/cmd_vel"] == "/robot1/wheel_cmd"
+    assert {"box-1", "door-2", "person-3"} < {model.get("name") for model in world.iterfind(".//model")}
+
+
+def test_classic_refuses_a_rehearsal():
+    with pytest.raises(InputError, match="rehearsal"):
+        world_sdf(load_scenario("office"), classic=True)
