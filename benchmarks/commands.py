@@ -7,7 +7,6 @@ sections on nodes, stops and deliveries.
 
 from __future__ import annotations
 
-import os
 import random
 import subprocess
 import sys
@@ -57,6 +56,13 @@ reproduce --quick --jobs 1
 run corridor --backend builtin --speed 0 --laps 1
 run warehouse --backend builtin --speed 0 --laps 1
 """.strip().splitlines()
+# A child's peak memory starts at its parent's, so each command gets a parent that imports next to nothing.
+METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def write_inputs(folder: Path) -> None:
@@ -78,23 +84,19 @@ def write_inputs(folder: Path) -> None:
 
 
 def measure(command: str, folder: Path) -> Row:
-    """A child's peak memory is never under that of this process, which holds NumPy."""
-    with tempfile.TemporaryFile("w+") as log:
-        began = time.monotonic()
-        child = subprocess.Popen(
-            [sys.executable, "-m", "caql_ros", *command.split()], cwd=folder, stdout=log, stderr=log
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode, seconds = os.waitstatus_to_exitcode(status), time.monotonic() - began
-        if child.returncode:
-            log.seek(0)
-            click.echo(log.read()[-1000:], err=True)
+    """One command's row. Its output is shown only if it fails."""
+    began = time.monotonic()
+    words = [sys.executable, "-c", METER, sys.executable, "-m", "caql_ros", *command.split()]
+    ran = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=True)
+    status, cpu_seconds, kibibytes = map(float, ran.stdout.split())
+    if status:
+        click.echo(ran.stderr[-1000:], err=True)
     return {
         "Timed": f"caql {command}",
-        "Exit status": child.returncode,
-        "Seconds": f"{seconds:.2f}",
-        "CPU seconds": f"{usage.ru_utime + usage.ru_stime:.2f}",
-        "MB, largest process": round(usage.ru_maxrss * 1024 / 1e6),
+        "Exit status": int(status),
+        "Seconds": f"{time.monotonic() - began:.2f}",
+        "CPU seconds": f"{cpu_seconds:.2f}",
+        "MB, largest process": round(kibibytes * 1024 / 1e6),
     }
 
 
