@@ -76,11 +76,23 @@ def main(
 
 def summary(rows: Sequence[Row]) -> list[Row]:
     """By file and contender, each followed by its success on what each published solver solved."""
-    table = []
-    for (file, contender), runs in grouped(rows, "File", "Contender").items():
+    table, groups = [], grouped(rows, "File", "Contender")
+    for (file, contender), runs in groups.items():
         table.append({"File": f"`{file}`", "Contender": contender, "Instances": "all", **lap_figures(runs, "Instance")})
         for column in (column for column, value in runs[0].items() if column.startswith(PUBLISHED) and value):
             solved = [row for row in runs if row[column] != "failed"]
             label = f"that {column.removeprefix(PUBLISHED)} solves"
             table.append({"Instances": label, "Success": f"{len(successes(solved))} of {len(solved)}"})
+        if contender in who.PEERS and (ours := groups.get((file, who.NAMES["pilots"]))):
+            table.append(_wins(runs, ours))
     return table
+
+
+def _wins(peer: Sequence[Row], ours: Sequence[Row]) -> Row:
+    """Of the laps that both drove, how many the peer finished sooner than Pilots, or alone."""
+    theirs, own = (
+        {(row["Instance"], row["Seed"]): float(row["Seconds"]) if int(row["Success"]) else np.inf for row in runs}
+        for runs in (peer, ours)
+    )
+    wins = [theirs[lap] < own[lap] for lap in theirs.keys() & own.keys()]
+    return {"Instances": "**that it wins** against Pilots", "Success": f"{sum(wins)} of {len(wins)}"}

@@ -3,6 +3,7 @@
 A team is trained in the step simulator for each seed, and tested from random starts under ABAP unless the command says
 otherwise. The optimum's return is 39.8 in `paper_room` and 37.4 in `paper_corridor`. `replay` is given the floor plan
 and the reward, and is near that optimum untrained, so its rows measure planning and not learning.
+On robots, an episode fails when the team goes round in circles, and a lap can fail so too.
 `python -m benchmarks.online`, of version 0.1.0, tested 5,000 episodes under central play.
 """
 

@@ -22,7 +22,7 @@ LEAD = 4  # The most moves by which the plan runs ahead of any robot. A longer l
 class PibtTeam:
     """The one planner. It knows at once how far each robot has got, which no Pilot does."""
 
-    def __init__(self, scenario: Scenario, seed: int, lead: int = LEAD) -> None:
+    def __init__(self, scenario: Scenario, seed: int) -> None:
         if not scenario.cell:
             raise InputError(f"{scenario.name}: PIBT needs a floor of cells.")
         low, high = np.round(scenario.floor.bounds.reshape(2, 2) / scenario.cell)
@@ -31,7 +31,7 @@ class PibtTeam:
         graph = tree.sparse_distance_matrix(tree, 1.01 * scenario.cell).tocsr()
         graph.eliminate_zeros()
         self._planner = Pibt(graph, tree.query(scenario.starts)[1].tolist(), np.random.default_rng([seed, 20]))
-        self._lead, self._now = lead, -math.inf
+        self._now = -math.inf
         self.paths = [[complex(*tree.data[cell])] for cell in self._planner.cells]
         self.progress = [0.0] * len(self.paths)
         """How many cells along its path each robot is."""
@@ -51,7 +51,7 @@ class PibtTeam:
         ends = self._tree.data[before]
         targets = self._tree.query(np.where(np.isnan(goals), ends, goals))[1]
         in_hand = np.array([len(path) - 1 for path in self.paths]) - self.progress
-        if in_hand.max() < self._lead and ((in_hand < IN_HAND) & (targets != before)).any():
+        if in_hand.max() < LEAD and ((in_hand < IN_HAND) & (targets != before)).any():
             self._planner.step(targets.tolist())
             for robot, cell in enumerate(self._planner.cells):
                 if cell != before[robot]:
