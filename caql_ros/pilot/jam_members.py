@@ -28,15 +28,20 @@ def standing_together(
     waiting their turn, and would drive off, so it takes in the close ones alone. The second value says
     whether all is still.
     """
-    present = np.flatnonzero(~watch.silent & (np.abs(watch.points - watch.points[index]) < 4 * _AROUND))
+    present = np.flatnonzero(~watch.silent & ~np.isnan(watch.points))
     points, standing = watch.points[present], watch.now - watch.moved[present] >= STANDING
-    unfinished = standing & np.array([not watch.rests(k) and goal(k) is not None for k in present.tolist()])
-    me = int(present.searchsorted(index))
-    around = np.abs(points[:, None] - points) <= _AROUND
+    unfinished = standing & ~watch.resting[present]
+    unfinished[unfinished] = [goal(k) is not None for k in present[unfinished].tolist()]
+    if not unfinished.any():
+        return [], True
+    me, places = int(present.searchsorted(index)), lanes.place_tree.query(to_rows(points))[1]
+    # To let a robot into a single lane, all that are in it may have to come out, however long it is.
+    same_lane = (lanes.single_lane_of[places, None] == lanes.single_lane_of[places]).astype(float)
+    around = same_lane @ (np.abs(points[:, None] - points) <= _AROUND) @ same_lane > 0
     members = _linked(me, around, unfinished)
     calm = bool(standing[members].all())
     if not calm:
-        places = lanes.place_tree.query(to_rows(points[standing]))[1]
+        places = places[standing]
         close = np.zeros_like(around)
         close[np.ix_(standing, standing)] = np.isfinite(
             dijkstra(lanes.graph, indices=places, limit=_CLOSE * lanes.width)[:, places]

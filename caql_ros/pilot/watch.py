@@ -54,8 +54,12 @@ class Watch:
 
     def rests(self, index: int) -> bool:
         """Whether a robot is idle, or at its goal."""
-        goal = self.goals[index]
-        return goal is None or abs(goal - self.points.item(index)) < AT_GOAL
+        return not abs(self._goal_points.item(index) - self.points.item(index)) >= AT_GOAL
+
+    @property
+    def resting(self) -> np.ndarray:
+        """`rests`, for all robots."""
+        return ~(np.abs(self._goal_points - self.points) >= AT_GOAL)
 
     def bound_for(self, point: complex, within: np.ndarray) -> list[int]:
         """The robots whose goals are nearer to a point than `within` (N,), and that are not silent."""

@@ -77,8 +77,12 @@ class Lanes:
         degree = np.bincount(self.tails, minlength=len(self.places))
         self.in_single_lane: list[bool] = (degree[self.heads] <= 2).tolist()
         """For each move, whether it ends where there is no room to step aside."""
-        self.stretch = self._stretches(degree)
+        stretches = self._stretches(degree)
+        self.stretch: np.ndarray = np.bincount(stretches, self.lengths[::2])[stretches].repeat(2)
         """For each move, the metres between the nearest places behind and ahead where there is room to step aside."""
+        self.single_lane_of = -1 - np.arange(len(self.places))
+        """For each place, a number that it shares with the other places of the same single lane, if it is in one."""
+        self.single_lane_of[self.heads[degree[self.heads] <= 2]] = stretches.repeat(2)[degree[self.heads] <= 2]
         self._near_square = lru_cache(_SQUARES_KEPT)(self._look_up)
         self._moves_near_square = lru_cache(_SQUARES_KEPT)(self._look_up_moves)
 
@@ -128,11 +132,11 @@ class Lanes:
         return [2 * link + way for link, gap in gaps.items() if gap <= limit for way in (0, 1)]
 
     def _stretches(self, degree: np.ndarray) -> np.ndarray:
+        """For each link, a number that it shares with those that follow on from it with no turning off."""
         if not len(self.tails):
-            return np.empty(0)
+            return np.empty(0, int)
         inner = np.flatnonzero(degree[self.tails] == 2)
         meeting = sparse.csr_matrix(
             (np.ones(len(inner)), (inner // 2, self.tails[inner])), (len(self.tails) // 2, len(self.places))
         )
-        stretch = connected_components(meeting @ meeting.T)[1]
-        return np.bincount(stretch, self.lengths[::2])[stretch].repeat(2)
+        return connected_components(meeting @ meeting.T)[1]

@@ -83,6 +83,8 @@ class GivingWay:
         self._member, lanes = member, member.lanes
         self._busy = merged([plan.cover(lanes) for plan in ahead] + ([barred] if barred else []))
         self._others = others
+        self._parked = {checkpoint for checkpoint, when in self._busy.items() if when < 0}
+        self._barred: set[int] = set()  # Moves whose way on leads past one of those.
         goal = member.values.goal
         self._busy_start = self._busy_goal = 0
         for plan in ahead:
@@ -115,7 +117,7 @@ class GivingWay:
             if cost > self._least[move, until]:
                 continue
             place = lanes.head[move]
-            if _beyond_horizon(member, move, arrival) and until == FOR_EVER:
+            if _beyond_horizon(member, move, arrival) and until == FOR_EVER and self._leads_on(move):
                 return self._plan(state, estimate - meetings, None), meetings
             if values.goal is None or place in values.exits:
                 self._finish(state, lanes.point[place], lanes.bearing[move], arrival, until, cost)
@@ -123,6 +125,21 @@ class GivingWay:
                 if cost + charge + values.cost[onward] + values.to_go[onward] <= bound:
                     self._drive(state, onward, 1.0, arrival + in_slots(turn), until, cost + charge, meetings)
         return None
+
+    def _leads_on(self, move: int) -> bool:
+        """Whether the way on from a move passes no robot that is there for good. V does not know of those."""
+        values, lanes = self._member.values, self._member.lanes
+        if self._busy_goal < 0 and self._member.stay == math.inf:
+            return False
+        way = [move]
+        while self._parked and way[-1] not in self._barred and (onward := values.best_onward(way[-1])):
+            if lanes.head[onward[0]] in self._parked:
+                self._barred.add(way[-1])
+            else:
+                way.append(onward[0])
+        if way[-1] in self._barred:
+            self._barred.update(way)
+        return move not in self._barred
 
     def _drive(self, state: Any, move: int, share: float, ready: int, until: int, cost: float, meetings: float) -> None:
         """Add the earliest arrival by `move` in each free spell of its end, leaving between `ready` and `until`."""

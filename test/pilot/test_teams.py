@@ -42,6 +42,12 @@ def test_robots_of_mixed_sizes_take_turns_at_a_door():
     assert lap(pilots(scenario), scenario, 90) < math.inf
 
 
+def test_robots_that_rest_far_apart_in_a_long_dead_end_come_out_to_let_one_in():
+    walls = "#" * 15
+    scenario = drawn(f"a.{walls} ...b.......c..... ..{walls}", f"..{walls} ...b.......c....a ..{walls}")
+    assert lap(pilots(scenario), scenario, 200) < math.inf
+
+
 KNOT = ("abcd.. ###.## ###.##", "dcba.. ###.## ###.##")
 
 
