@@ -13,9 +13,7 @@ from caql_ros.world.plane import to_rows
 
 STANDING = 1.5
 """Seconds without moving after which a robot can be part of a jam."""
-_CLOSE = (
-    3.6  # Lanes of driving between two robots that hold each other up: room for one more between them, and to spare.
-)
+_CLOSE = 3.6  # Lanes of driving between two robots that hold each other up: room for two more between them.
 _AROUND = 3.5  # m within which a standing robot may have to move for a jam to clear.
 
 

@@ -111,9 +111,9 @@ class Pilot:
         if stopped:
             self._follower.slide_along(guard.in_the_way)
             self.guard_stops += not self._stopped
-        self._stopped = stopped or (
-            self._stopped and guard.own.velocity[0] < self.scenario.robots[self.index].model.max_speed / 2
-        )
+        # A stop lasts until the robot is well under way again, so that one standstill counts once.
+        under_way = guard.own.velocity[0] > self.scenario.robots[self.index].model.max_speed / 2
+        self._stopped = stopped or (self._stopped and not under_way)
         return command
 
     @property

@@ -6,9 +6,7 @@ import math
 
 from caql_ros.values.group import Group
 
-_NO_PROGRESS = (
-    10.0  # s. A robot that backs out of a lane gets nowhere for longer, but the one that it lets by does not.
-)
+_NO_PROGRESS = 10.0  # s. A robot that backs out of a lane gets nowhere for longer, but the one it lets by gains.
 _GAIN = 1.0  # s nearer to a goal that count as progress: more than the noise of a view.
 
 
