@@ -12,8 +12,8 @@ from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import Steps, join, no_steps, pick
 
 if TYPE_CHECKING:
-    from caql_ros.learning.fleet import Fleet
     from caql_ros.learning.point_plan import PointPlan
+    from caql_ros.learning.step_tables.fleet import Fleet
 
 CAPACITY = 20_000
 """Team steps kept; older ones are dropped."""
@@ -96,6 +96,6 @@ def _new_plan(scenario: Scenario) -> Fleet | PointPlan:
         from caql_ros.learning.point_plan import PointPlan
 
         return PointPlan(scenario)
-    from caql_ros.learning.fleet import Fleet
+    from caql_ros.learning.step_tables.fleet import Fleet
 
     return Fleet(scenario)

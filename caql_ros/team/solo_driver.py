@@ -19,7 +19,7 @@ def blind_policy(team: Team) -> Callable[[np.ndarray], np.ndarray]:
 
     They come from `replay`'s one-robot tables, which are trained for the purpose if the team has none.
     """
-    from caql_ros.learning.fleet import Fleet
+    from caql_ros.learning.step_tables.fleet import Fleet
 
     own = team.agents[0].learner
     learner = (

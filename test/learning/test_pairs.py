@@ -4,9 +4,9 @@ import weakref
 import numpy as np
 
 from caql_ros import load_scenario
-from caql_ros.learning.joint import JointCosts
-from caql_ros.learning.pairs import MISSING
-from caql_ros.learning.terrain import Terrain
+from caql_ros.learning.step_tables.joint import JointCosts
+from caql_ros.learning.step_tables.pairs import MISSING
+from caql_ros.learning.step_tables.terrain import Terrain
 
 
 def delay(terrain, first, second):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from caql_ros import load_scenario
-from caql_ros.learning.cells import Cells
 from caql_ros.learning.partitions import HardPartition, HatPartition, grid_lines
+from caql_ros.learning.step_tables.cells import Cells
 from caql_ros.world.floor import Floor
 
 THIN_WALL = Floor(np.array([0.0, 0, 1, 1]), np.array([[0.52, 0, 0.53, 0.8]]))

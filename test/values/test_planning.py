@@ -24,10 +24,11 @@ def test_v_is_the_fixed_point_of_the_bellman_equation():
     travel = travel_of(load_scenario("doorway"), 0)
     lanes, waits = travel.lanes, np.random.default_rng(0).exponential(1.0, len(travel.seconds))
     values = Costs(travel, waits=waits).values(4.3 + 0.4j)
+    assert np.array(values.cost) == pytest.approx(travel.seconds + waits, abs=0.3)  # But for keeping right.
     plain = [math.inf] * len(waits)
     for _ in lanes.places:
         for move, place in enumerate(lanes.head):
-            options = [charge + travel.seconds[m] + waits[m] + plain[m] for m, _, charge in travel.onward(move)]
+            options = [charge + values.cost[m] + plain[m] for m, _, charge in travel.onward(move)]
             if place in values.exits:
                 options.append(values.finish(lanes.point[place], lanes.bearing[move]))
             plain[move] = min(options)

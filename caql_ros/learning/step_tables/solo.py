@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from caql_ros.learning.cells import SAMPLES, Cells
 from caql_ros.learning.motion import Motion, Moves, shorten, transition_rows
+from caql_ros.learning.step_tables.cells import SAMPLES, Cells
 from caql_ros.world.floor import UNIT
 from caql_ros.world.scenario import Point, Scenario
 

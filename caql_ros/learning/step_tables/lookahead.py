@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from caql_ros.learning.motion import shorten
-from caql_ros.learning.pairs import MISSING
-from caql_ros.learning.solo import SoloModel
-from caql_ros.learning.terrain import Terrain
+from caql_ros.learning.step_tables.pairs import MISSING
+from caql_ros.learning.step_tables.solo import SoloModel
+from caql_ros.learning.step_tables.terrain import Terrain
 from caql_ros.world.clearance import intrusion
 from caql_ros.world.floor import TOUCH, UNIT, WAIT
 

@@ -8,9 +8,9 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from caql_ros.errors import InputError
-from caql_ros.learning.cells import Cells
-from caql_ros.learning.lattice import Lattice
-from caql_ros.learning.pairs import PairGraph
+from caql_ros.learning.step_tables.cells import Cells
+from caql_ros.learning.step_tables.lattice import Lattice
+from caql_ros.learning.step_tables.pairs import PairGraph
 from caql_ros.world.floor import Floor
 from caql_ros.world.free_space import FreeSpace
 from caql_ros.world.scenario import Point, Scenario

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from caql_ros.learning.lattice import Lattice
+from caql_ros.learning.step_tables.lattice import Lattice
 from caql_ros.world.clearance import swept_gap
 from caql_ros.world.floor import UNIT
 

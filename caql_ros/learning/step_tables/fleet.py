@@ -8,12 +8,12 @@ from collections.abc import Callable
 import numpy as np
 
 from caql_ros.learning.base import Stage, group_size
-from caql_ros.learning.joint import JointCosts
-from caql_ros.learning.lookahead import Lookahead
 from caql_ros.learning.motion import driven_moves, kinds
-from caql_ros.learning.solo import SoloModel
-from caql_ros.learning.stalls import Stalls
-from caql_ros.learning.terrain import Terrain
+from caql_ros.learning.step_tables.joint import JointCosts
+from caql_ros.learning.step_tables.lookahead import Lookahead
+from caql_ros.learning.step_tables.solo import SoloModel
+from caql_ros.learning.step_tables.stalls import Stalls
+from caql_ros.learning.step_tables.terrain import Terrain
 from caql_ros.world.floor import WAIT
 from caql_ros.world.scenario import Point, Scenario
 from caql_ros.world.steps import Steps

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from caql_ros.learning.lookahead import Outlook
+from caql_ros.learning.step_tables.lookahead import Outlook
 from caql_ros.world.floor import WAIT
 
 _TRAIL = 40  # steps remembered

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from caql_ros.learning.cells import Cells
 from caql_ros.learning.partitions import bilinear
+from caql_ros.learning.step_tables.cells import Cells
 from caql_ros.world.floor import UNIT, WAIT, E, N, S, W
 
 _TIGHT = 0.04  # A narrower lane takes several tries to hit.
