@@ -28,6 +28,7 @@ SECTIONS = (  # In the order of the page. Each is a module here.
     "floors",
     "startup",
     "scaling",
+    "learning",
     "localization",
     "deliveries",
     "delivery_day",

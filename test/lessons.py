@@ -104,6 +104,10 @@ def north_way_seconds(seed=0):
 
 CORRIDOR = {"size": [4, 1]}
 SWAP = ([0.5, 0.5], [3.5, 0.5]), ([3.5, 0.5], [0.5, 0.5])
+CROSSROADS = {"size": [2.8, 2.8], "obstacles": [[x, y, x + 1.1, y + 1.1] for x in (0, 1.7) for y in (0, 1.7)]}
+CROSSING = ([0.3, 1.4], [2.5, 1.4]), ([1.4, 0.3], [1.4, 2.5])
+DOORWAY = {"size": [4, 2], "obstacles": [[1.95, 0, 2.05, 0.7], [1.95, 1.3, 2.05, 2]]}
+THROUGH = ([0.5, 1], [3.5, 1]), ([3.5, 1], [0.5, 1])
 
 
 class KeepsLeft:

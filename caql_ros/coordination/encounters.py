@@ -26,9 +26,10 @@ _SIMILAR, _SAMPLE = 12, 3  # m and K of Algorithm 1, with m = K (N + 2) for two 
 _FEATURES = 5
 _OTHER_QUESTION = 1e3  # Added to the state, so that an encounter about another question is never similar.
 _UNLIKE = 1.0  # The squared distance between states beyond which an encounter is no guide: 60° in bearing or heading.
-_FORGOTTEN = 15.0  # s after its last tie at which an encounter that has come to no end is dropped.
-_OVER = 2.0  # s after its last tie at which one that has ended is. Until then a tie is part of it, and no new one.
+_FORGOTTEN = 15.0  # s without a plan for it after which an encounter that has come to no end is dropped.
+_OVER = 2.0  # The same for one that has ended. Until then a tie is part of it, and begins no new one.
 _CONTESTED = 3.0  # s. A tie that is gone sooner was broken by where the robots stood, and shows no habit.
+_PATIENCE = (1.4, 2.2)  # s for a teammate to move over. The earlier robot waits longer, so that only one gives in.
 _PAST = 0.3  # m beyond their meeting place at which a robot has gone first. One that gives way may stand on the place.
 
 
@@ -50,9 +51,12 @@ class Encounter:
     place: complex
     """Where they would have met."""
     own_play: int
-    began: float
     asked: float
-    """When it was last a near tie."""
+    """When the robot last planned for it."""
+    tied_since: float = math.inf
+    head_on_since: float = math.inf
+    contested: bool = False
+    """Whether the robots' plays settle it, and not where they happened to stand. Only then does it show a habit."""
     ended: bool = False
 
 
@@ -64,7 +68,7 @@ class Encounters:
         self.histories: dict[int, History] = {}
         self._open: dict[tuple[int, Question], Encounter] = {}
 
-    def convention(
+    def meet(
         self,
         now: float,
         teammate: int,
@@ -72,26 +76,39 @@ class Encounters:
         points: tuple[complex, complex],
         headings: tuple[float, float],
         place: complex,
-    ) -> int:
-        """ABAP's play in an encounter in which both plays are ε-optimal. The pairs have this robot's first.
+    ) -> Encounter:
+        """The encounter with a teammate, new or under way. The pairs have this robot's first.
 
-        It is chosen once for each encounter, since a robot that drew a new sample at each decision would waver.
+        ABAP's play is chosen once for each encounter, since a robot that drew anew at each decision would waver.
         """
         if (teammate, question) not in self._open:
             seen = cmath.rect(1, cmath.phase(points[1] - points[0]) - headings[0])
             facing = cmath.rect(1, headings[1] - headings[0])
             state = np.array([[[question * _OTHER_QUESTION, seen.real, seen.imag, facing.real, facing.imag]]])
             play = self._adaptive_play(teammate, state)
-            self._open[teammate, question] = Encounter(state, points, place, play, now, now)
+            self._open[teammate, question] = Encounter(state, points, place, play, now)
         encounter = self._open[teammate, question]
         encounter.asked = now
-        return encounter.own_play
+        return encounter
 
-    def play(self, convention: int, losses: tuple[float, float]) -> int:
-        """The coordinator's play, given the seconds that the pair loses if both play CUSTOM, and if both CONTRARY."""
+    def runs_out_of_patience(self, encounter: Encounter, teammate: int, head_on: bool) -> bool:
+        """Whether a teammate that should move over has kept coming head on for too long."""
+        encounter.head_on_since = min(encounter.head_on_since, encounter.asked) if head_on else math.inf
+        return encounter.asked - encounter.head_on_since > _PATIENCE[self._index < teammate]
+
+    def play(self, encounter: Encounter | None, losses: tuple[float, float]) -> int:
+        """The play in a near tie, given the seconds that the pair loses if both play CUSTOM, and if both CONTRARY.
+
+        `encounter` is None for the guess at how two other robots will settle theirs.
+        """
+        if encounter:
+            encounter.tied_since = min(encounter.tied_since, encounter.asked)
+            encounter.contested |= encounter.asked - encounter.tied_since >= _CONTESTED
         if self.coordinator == "central":
             return int(losses[CONTRARY] < losses[CUSTOM])
-        return int(self._rng.integers(2)) if self.coordinator == "uncoordinated" else convention
+        if self.coordinator == "uncoordinated":
+            return int(self._rng.integers(2))
+        return encounter.own_play if encounter else CUSTOM
 
     def observe(self, now: float, points: np.ndarray) -> None:
         """See how the open encounters end, and remember what each teammate did."""
@@ -105,7 +122,7 @@ class Encounters:
                 else:
                     play = _order(encounter, pair, self._index < teammate)
                 encounter.ended = play is not None
-                if encounter.ended and encounter.asked - encounter.began >= _CONTESTED:
+                if encounter.ended and encounter.contested:
                     history = self.histories.setdefault(teammate, new_history())
                     history.record(encounter.state, np.array([[[encounter.own_play, play]]]))
 

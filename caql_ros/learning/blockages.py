@@ -30,6 +30,7 @@ _AWAY, _LONGEST_VISIT = 10.0, 60.0  # s out of sight, or in sight, after which a
 _SIGHT = 3.3  # m within which a lidar is trusted to show that a thing has gone.
 _TIGHTEST = 0.9  # The share of its clearance that a robot needs beside a thing, whose echoes are noisy.
 _NEARER = 0.02  # m by which a move must close on a thing to be blocked by it. So a robot beside one can leave.
+_ON_A_MOVE = 0.1  # m from a move within which a robot is on it.
 _RARELY = 0.02  # A way that is shut for less than this share of the time is taken for free.
 
 
@@ -55,28 +56,36 @@ class Blockages:
         self._aged = math.nan
         self._ways_round: dict[bytes, float] = {}
 
-    def covered(self, points: np.ndarray, radius: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-        """The moves that would run into things of this radius at these points, and the nearest point to each."""
+    def covered(
+        self, points: np.ndarray, radius: float = 0.0, starts: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The moves that would run into things of this radius at these points, and the nearest point to each.
+
+        `starts` is where each move is driven from, if not from its tail.
+        """
         lanes = self._lanes
         reach = radius + lanes.clearance + lanes.lengths.max(initial=0) / 2
         near = lanes.checkpoint_tree.query_ball_point(to_rows(points), reach) if len(points) else []
         moves, kept = self._moves_of(np.concatenate([np.empty(0, int), *near]))
         things = points.repeat([len(found) for found in near])[kept].repeat(2)
-        distances = segment_distances(things, self._starts[moves], self._ends[moves])
-        # A move that is blocked stays so until it has all of its clearance, or noise would open and shut it in turn.
-        apart = radius + lanes.clearance * np.where(self._stood[moves] < 0, _TIGHTEST, 1.0)
-        hits = np.flatnonzero(distances < np.minimum(apart, np.abs(things - self._starts[moves]) - _NEARER))
-        hits = hits[distances[hits].argsort()]
+        room = self._room(moves, things, self._starts if starts is None else starts, radius)
+        hits = np.flatnonzero(room < 0)
+        hits = hits[room[hits].argsort()]
         moves, first = np.unique(moves[hits], return_index=True)
         return moves, things[hits[first]]
 
     def observe(self, now: float, origin: complex, heading: float, ranges: np.ndarray, things: np.ndarray) -> bool:
         """Take in a scan, and those of its echoes that are from no wall or teammate. Returns whether a cost changed."""
-        blocked, self._things[blocked] = self.covered(things)
         around, _ = self._moves_of(self._lanes.checkpoint_tree.query_ball_point((origin.real, origin.imag), _SIGHT))
+        # Of a move that the robot is on, only the part ahead of it counts.
+        under = around[segment_distances(np.array(origin), self._starts[around], self._ends[around]) < _ON_A_MOVE]
+        starts = self._starts.copy()
+        starts[under] = origin
+        blocked, self._things[blocked] = self.covered(things, starts=starts)
+        behind = under[(self._stood[under] >= 0) & (self._room(under, self._things[under], starts) >= 0)]
         offsets = self._things[around] - origin
         beams = np.round((np.angle(offsets) - heading) / math.tau * len(ranges)).astype(int) % len(ranges)
-        free = np.setdiff1d(around[ranges[beams] > np.abs(offsets) + SAME_THING], blocked, assume_unique=True)
+        free = np.setdiff1d(np.append(around[ranges[beams] > np.abs(offsets) + SAME_THING], behind), blocked)
         seen = np.concatenate([free, blocked])
         away = now - self._looked[seen] > _AWAY
         self._begin_visits(now, seen[away | (now - self._visit_began[seen] > _LONGEST_VISIT)])
@@ -129,6 +138,13 @@ class Blockages:
             self._ways_round[key] = known[key] if key in known else self._way_round(together)
             waits[together] = often[together] * self._ways_round[key]
         return waits
+
+    def _room(self, moves: np.ndarray, things: np.ndarray, starts: np.ndarray, radius: float = 0.0) -> np.ndarray:
+        """The metres that each move has to spare beside a thing; negative if it is blocked by it."""
+        # A move that is blocked stays so until it has all of its clearance, or noise would open and shut it in turn.
+        apart = radius + self._lanes.clearance * np.where(self._stood[moves] < 0, _TIGHTEST, 1.0)
+        needed = np.minimum(apart, np.abs(things - starts[moves]) - _NEARER)
+        return segment_distances(things, starts[moves], self._ends[moves]) - needed
 
     def _way_round(self, shut: np.ndarray) -> float:
         """The seconds from the start of the most often shut of these moves, to the far side of them all."""

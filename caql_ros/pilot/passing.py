@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from caql_ros.coordination.encounters import CUSTOM, Encounters, Question
+from caql_ros.coordination.encounters import CONTRARY, CUSTOM, Encounter, Encounters, Question
 from caql_ros.values.group import Group, Outcome
-from caql_ros.values.plan import FOR_EVER, Plan, in_slots, slots
+from caql_ros.values.plan import FOR_EVER, Member, Plan, in_slots, slots
 from caql_ros.values.search import HORIZON, GivingWay
 from caql_ros.world.plane import cross, dot
 
 _TIMES = np.arange(0, HORIZON + 1, in_slots(1))
 _ABREAST = 2.0  # Lanes. Oncoming robots that pass nearer than this could as well have passed on the other side.
+_NEAR = 2.5  # m between oncoming robots, within which one that means to change its lane has begun to.
+_TOO_NEAR = 1.0  # m, within which two that are still in one lane have expected different sides.
+_CUSTOMS_WORTH = 5.0  # s at most that Q charges two robots for keeping left, and one for changing its plan.
 
 
 class Meeting(NamedTuple):
@@ -71,36 +75,67 @@ class Passing:
                 continue
             met = meeting(mine, theirs)
             if met.oncoming and abs(met.offset) < _ABREAST * me.lanes.width:
-                if mine.conflict(theirs) == FOR_EVER and (swapped := self._other_side(k, met)):
-                    present = Outcome(mine, theirs, 0.0)
-                    custom, contrary = (present, swapped) if met.keep_right else (swapped, present)
-                    if self._ask(Question.SIDE, met.place, custom, contrary) is swapped:
-                        group.adopt(swapped)
+                if mine.conflict(theirs) == FOR_EVER:
+                    self._settle_side(k, met)
                 return
 
-    def _other_side(self, k: int, met: Meeting) -> Outcome | None:
-        """The outcome in which the two pass on the other side, if it is ε-optimal."""
+    def _settle_side(self, k: int, met: Meeting) -> None:
+        group, encounters = self._group, self._encounters
+        mine, theirs = group.plans[0], group.plans[k]
+        encounter = self._meet(Question.SIDE, theirs.member, met.place)
+        planned = CUSTOM if met.keep_right else CONTRARY
+        ahead, head_on = _in_the_lane(mine, theirs.member)
+        encounter.contested |= ahead < _TOO_NEAR
+        gives_in = encounters.runs_out_of_patience(encounter, theirs.member.index, head_on and ahead < _NEAR)
+        # Q charges for keeping left, as it expects teammates to keep right. That is no loss beside one that does not.
+        knows_better = encounters.coordinator == "abap" and (gives_in or encounter.own_play == CONTRARY != planned)
+        swapped = self._other_side(k, met, group.epsilon + knows_better * _CUSTOMS_WORTH)
+        if swapped is None:
+            return
+        if gives_in:
+            encounter.own_play, encounter.contested, encounter.head_on_since = 1 - planned, True, math.inf
+        if encounters.play(encounter, (0.0, swapped.loss) if met.keep_right else (swapped.loss, 0.0)) != planned:
+            group.adopt(swapped)
+
+    def _other_side(self, k: int, met: Meeting, bound: float) -> Outcome | None:
+        """The outcome in which the two pass on the other side, if it loses no more than `bound`."""
         group = self._group
-        mine, lanes = group.plans[0], group.members[0].lanes
+        mine, theirs, lanes = group.plans[0], group.plans[k], group.members[0].lanes
         own_side = -cmath.rect(lanes.width, cmath.phase(met.offset))
         # This robot's side of the meeting place is barred to it, for two lanes.
         bar = [met.place - met.offset / 2 + step * own_side / 2 for step in range(1, 4)]
         barred = {point: slots(0, FOR_EVER) for spot in bar for point in lanes.around(spot, 0.9 * lanes.width)}
-        # It keeps clear of those that it gives way to. If the other robot is not among them, that one makes room.
-        ahead = [group.plans[j] for j in group.ahead[0]]
-        if not (found := GivingWay(mine.member, ahead, barred=barred).best(mine.cost + group.epsilon)):
-            return None
-        if k in group.ahead[0]:
-            swapped: Outcome | None = Outcome(group.plans[k], found[0], found[0].cost - mine.cost)
-        else:
-            swapped = group.give_way(k, 0, found[0], group.epsilon)
-        return swapped if swapped and meeting(*swapped[:2]).keep_right != met.keep_right else None
+        my_leaders, their_leaders = ([group.plans[j] for j in group.ahead[own] - {0, k}] for own in (0, k))
+        # One that gives way may simply do so on the other side. Otherwise the other robot must make room.
+        for gives_way in (True, False) if k in group.ahead[0] else (False,):
+            leaders = [*my_leaders, theirs] if gives_way else my_leaders
+            if not (found := GivingWay(mine.member, leaders, barred=barred).best(mine.cost + bound)):
+                continue
+            plan, loss = found[0], found[0].cost - mine.cost
+            if gives_way:
+                swapped = Outcome(theirs, plan, loss)
+            elif found := GivingWay(theirs.member, [*their_leaders, plan]).best(theirs.cost + bound - loss):
+                swapped = Outcome(plan, found[0], loss + found[0].cost - theirs.cost)
+            else:
+                continue
+            if meeting(swapped.first, swapped.second).keep_right != met.keep_right:
+                return swapped
+        return None
 
     def _ask(self, question: Question, place: complex, custom: Outcome, contrary: Outcome) -> Outcome:
-        me, convention = self._group.members[0], CUSTOM  # Two other robots are expected to keep to the custom.
-        pair = [custom.first.member, custom.second.member]
-        if me in pair:
-            other = pair[pair[0] is me]
-            points, headings = (me.point, other.point), (me.heading, other.heading)
-            convention = self._encounters.convention(self._now, other.index, question, points, headings, place)
-        return custom if self._encounters.play(convention, (custom.loss, contrary.loss)) == CUSTOM else contrary
+        me, pair = self._group.members[0], [custom.first.member, custom.second.member]
+        encounter = self._meet(question, pair[pair[0] is me], place) if me in pair else None
+        return custom if self._encounters.play(encounter, (custom.loss, contrary.loss)) == CUSTOM else contrary
+
+    def _meet(self, question: Question, other: Member, place: complex) -> Encounter:
+        me = self._group.members[0]
+        points, headings = (me.point, other.point), (me.heading, other.heading)
+        return self._encounters.meet(self._now, other.index, question, points, headings, place)
+
+
+def _in_the_lane(mine: Plan, other: Member) -> tuple[float, bool]:
+    """How far ahead a robot is in the lane of a plan's first move, and whether it drives straight against that."""
+    me, bearing = mine.member, mine.member.lanes.bearing[mine.moves[0]]
+    seen = (other.point - me.point) / cmath.rect(1, bearing)
+    in_lane = seen.real > 0 and abs(seen.imag) < me.lanes.clearance
+    return seen.real if in_lane else math.inf, math.cos(other.heading - bearing) < -0.9

@@ -85,3 +85,9 @@ def test_a_robot_that_starts_beside_a_box_leaves(degrees):
     trip = start.tolist(), (middle - 1.05 * direction).tolist()
     box = [*(middle - half).tolist(), *(middle + half).tolist()]
     assert Shuttle(scene({"size": [2.6, 2.8]}, trip, boxes=[box], lidar=LIDAR)).trip(30) < 30
+
+
+@pytest.mark.parametrize("x", [0.7, 0.8, 0.9, 1.0])
+def test_a_thing_behind_it_does_not_block_the_move_that_it_is_on(x):
+    scenario = scene(LANE, ([x, 0.3], ALONG[1]), boxes=[[0.1, 0.1, x - 0.18, 0.5]], lidar=LIDAR)
+    assert Shuttle(scenario).trip(15) < 8
