@@ -76,5 +76,5 @@ def test_no_signal_aboard_leaves_the_base_driving_unguarded(tmp_path, launcher, 
         drive_on(lab, node)
         os.killpg(lab.processes["a"].pid, signal.SIGINT)
         assert lab.processes["a"].wait(15) == 0, lab.logs()  # Launch would send its own SIGTERM after 20 s.
-        lab.wait(lab.at_rest)
+        lab.wait(lambda: not lab.truth["command"][0].any())
         assert lab.contacts == 0
