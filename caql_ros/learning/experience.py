@@ -83,6 +83,7 @@ class Experience:
         if now - self._solved < (_SOONEST if self.changed else _ROUTINE):
             return False
         self._solved, self.changed = now, False
+        self.slow_floor.age(now)
         self.obstructed = self.blockages.waits(now) + self._kept_out(self.travel)
         self._stranded_on = {}
         for index, point in self._stranded.items():

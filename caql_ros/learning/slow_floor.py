@@ -14,6 +14,7 @@ _PLAIN = 1.15  # Up to this pace the floor counts as ordinary, so that noise doe
 _SLOWEST = 10.0  # Slower than this the robot is stuck, and not on slow floor.
 _PATCH = 2.0  # Lanes. A carpet is wider than one lane, so a measurement also tells of the moves this near.
 _REMEMBERED = 5.0  # Measurements that a move's estimate is worth at most, so that it follows a change.
+_FADES = 3600.0  # s over which a measurement fades. A robot that avoids a carpet would never see that it has gone.
 
 
 class SlowFloor:
@@ -25,6 +26,14 @@ class SlowFloor:
         self.weight = np.zeros(len(travel.seconds))
         """How many measurements each pace is worth."""
         self._start: tuple[complex, float, float] | None = None
+        self._aged = math.nan
+
+    def age(self, now: float) -> None:
+        """Let what was measured fade towards the floor plan."""
+        if now > self._aged:
+            kept = math.exp((self._aged - now) / _FADES)
+            self.pace, self.weight = 1 + kept * (self.pace - 1), kept * self.weight
+        self._aged = now
 
     def observe(self, point: complex, heading: float, reckoned: float) -> bool:
         """Take in the robot's pose and the metres that it has commanded in all. Returns whether a cost has changed."""

@@ -52,6 +52,15 @@ def test_it_tries_a_shut_door_again_later(best):
     assert run.trip() < 0.85 * best
 
 
+def test_it_finds_that_slow_floor_has_gone(best):
+    before = Shuttle(ring(**SLOW))
+    before.trip()
+    run = Shuttle(ring(), memories=before.memories)
+    assert run.trip() > 0.9 * best
+    run.simulation.world.now += 2 * 3600
+    assert run.trip() < 0.85 * best
+
+
 def test_it_waits_for_someone_who_crosses_and_does_not_go_round(best):
     run = Shuttle(ring(doors=[{"box": [1.3, 0, 1.6, 0.8], "shut": [[6, 8]]}], lidar=LIDAR))
     assert run.trip() < 0.85 * best
