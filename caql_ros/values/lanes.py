@@ -25,6 +25,7 @@ from caql_ros.world.walls import Walls
 COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
 _SQUARE = 0.1  # m. What lies near a square of this width is looked up once.
 _SQUARES_KEPT = 8192  # That bounds the memory on a large floor.
+_BESIDE = 0.4  # Lanes within which a link is always near enough to join. The next lane over never is.
 _GRAZE = 0.8  # The share of its clearance that a robot keeps on its way between a lane and a point beside it.
 
 _built: WeakKeyDictionary[Floor, dict[tuple[float, int], Lanes]] = WeakKeyDictionary()
@@ -128,7 +129,7 @@ class Lanes:
             if self.within_sight(point, nearest):
                 gaps[link] = abs(nearest - point)
         # A robot that rounds a corner, or stands between two lanes, is on more than one link.
-        limit = min(gaps.values(), default=0.0) + self.width / 4
+        limit = max(min(gaps.values(), default=0.0) + self.width / 4, _BESIDE * self.width)
         return [2 * link + way for link, gap in gaps.items() if gap <= limit for way in (0, 1)]
 
     def _stretches(self, degree: np.ndarray) -> np.ndarray:
