@@ -38,7 +38,8 @@ def means(points: Sequence[Point]) -> list[Mean]:
         figures = {name: interval([seed[name] for seed in seeds]) for name in seeds[0]}
         score, baseline = next(iter(figures)), groups[scenario, first.learner, first.coordinator, experience]
         if seeds is not baseline:
-            figures[LEAD] = interval(np.subtract(*([seed[score] for seed in each] for each in (seeds, baseline))))
+            own, base = (np.array([seed[score] for seed in each]) for each in (seeds, baseline))
+            figures[LEAD] = interval(own - base)
         found.append(Mean(scenario, learner, coordinator, experience, len(seeds), figures))
     return found
 

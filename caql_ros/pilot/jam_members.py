@@ -53,7 +53,7 @@ def _linked(me: int, links: np.ndarray, unfinished: np.ndarray) -> np.ndarray:
     core = np.zeros(len(links), bool)
     core[[me] if unfinished[me] else np.flatnonzero(links[me] & unfinished)[:1]] = True
     while True:
-        members = links[core].any(0)
+        members = np.asarray(links[core].any(0))
         if (core == (members & unfinished)).all():
             return members
         core = members & unfinished

@@ -79,7 +79,8 @@ def _gaps(scenario: Scenario, robot: int) -> list[tuple[Gap, set[int]]]:
 
 def _necks(floor: Floor, least: float, most: float) -> list[tuple[float, complex, complex]]:
     """The width and the two ends of each free space between two wall boxes that are so far apart."""
-    boxes, found = floor.boxes, []
+    boxes = floor.boxes
+    found: list[tuple[float, complex, complex]] = []
     for first in range(0, len(boxes), _BLOCK):
         some, others = boxes[first : first + _BLOCK, None], boxes[first:]
         # Along each axis two boxes either overlap from `low` to `high`, or leave the space from `high` to `low`.

@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-import short_run
 from PIL import Image
 
 from caql_ros import load_scenario, save_team, train
@@ -21,7 +20,7 @@ def near(states, past, weights): return abs(states[:, None] - past).sum((2, 3))
 
 
 @pytest.fixture
-def lab(tmp_path):
+def lab(tmp_path, old_record):
     Image.new("L", (40, 40), 254).save(tmp_path / "floor.png")
     (tmp_path / "floor.yaml").write_text(
         "{image: floor.png, resolution: 0.05, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}"
@@ -32,7 +31,7 @@ def lab(tmp_path):
     (tmp_path / "soft.png").symlink_to("floor.png")
     os.link(tmp_path / "floor.png", tmp_path / "hard.png")
     save_team(train(load_scenario(tmp_path / "lab.yaml"), 0), tmp_path / "team.gif")
-    short_run.write(tmp_path / "record")
+    old_record.rename(tmp_path / "record")
     return tmp_path
 
 
@@ -55,7 +54,7 @@ def contents(folder):
         "world lab.yaml --out record/../lab.yaml",
         "train lab.yaml --out floor.yaml",
         "train lab.yaml --learner mine:Mine --out mine.py",
-        "train corridor --from record --out record/steps.jsonl",
+        "train room --from record --out record/steps.jsonl",
         "train lab.yaml --out record/policy.npz",
         "report record --out record/run.json",
         "animate team.gif --out team.gif",
