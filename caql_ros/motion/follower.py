@@ -6,9 +6,11 @@ import cmath
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from caql_ros.motion.own_pose import OwnPose
 from caql_ros.motion.unicycle import TICK, Command, accelerate, wrap
-from caql_ros.world.plane import cross, dot, nearest_on_segment
+from caql_ros.world.plane import cross, dot, nearest_on_segment, segment_distances
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.walls import Walls
 
@@ -18,6 +20,8 @@ FACING = math.radians(1.5)
 """Near enough to a heading. Likewise, it turns again only from twice as far."""
 # In clearances. The first that cuts no wall is used. The longest is about one move, so a bend is one smooth curve.
 _LOOK_AHEAD = (2.4, 1.6, 0.8, 0.4)
+_WIDE_OF = 1.25  # Clearances kept from a thing when cutting a corner. A shoe sticks out below the lidar.
+_NOTHING = np.empty(0, complex)
 _ROLLING, _ON_THE_SPOT = math.radians(35), math.radians(75)  # Off course by less, full speed; by more, none.
 _GAIN = 5.0  # 1/s. The turn rate for each radian off course. With the delay reckoned away, it does not overshoot.
 _BRAKING = 0.7  # The share of the possible deceleration that is planned for.
@@ -46,8 +50,8 @@ class Follower:
         """Something in this direction has stopped the robot. If the route only grazes it, steer round it."""
         self._slide = obstacle, round(0.5 / TICK)
 
-    def command(self, own: OwnPose) -> Command:
-        """The command for this tick."""
+    def command(self, own: OwnPose, things: np.ndarray = _NOTHING) -> Command:
+        """The command for this tick. It cuts no corner near `things`, which are points that the map lacks."""
         model = self._robot.model
         left = self._advance(own.point)
         self._arrived = left < (2 if self._arrived else 1) * ARRIVED
@@ -56,7 +60,7 @@ class Follower:
             self._facing = abs(error) < (2 if self._facing else 1) * FACING
             speed, error = 0.0, 0.0 if self._facing else error
         else:
-            error = wrap(cmath.phase(self._course(own.point)) - own.heading)
+            error = wrap(cmath.phase(self._course(own.point, things)) - own.heading)
             # Near the end a robot that rolls on while it turns would circle the point.
             widest = min(_ON_THE_SPOT, _ROLLING + left * model.max_turn_rate / model.max_speed / 2)
             speed = min(self._top_speed(own.point), math.sqrt(2 * _BRAKING * model.max_accel * (left - ARRIVED / 2)))
@@ -76,7 +80,7 @@ class Follower:
             return 0.0
         return abs(route[1] - point) + (abs(route[2] - route[1]) if len(route) > 2 else 0.0)
 
-    def _course(self, point: complex) -> complex:
+    def _course(self, point: complex, things: np.ndarray) -> complex:
         """The vector to the point that the robot steers for."""
         clearance = self._robot.clearance
         foot = nearest_on_segment(point, *self.route[:2])
@@ -84,6 +88,13 @@ class Follower:
             target, straight = self._further(foot, clearances * clearance)
             if straight and abs(foot - point) < ARRIVED:
                 break
+            # Pure pursuit closes on a lane slowly, so a robot that steers for a far point passes a thing nearer than
+            # the lane does.
+            if (
+                len(things)
+                and segment_distances(things, np.array(point), np.array(target)).min() < _WIDE_OF * clearance
+            ):
+                continue
             if self._walls.distance((point + target) / 2) >= min(clearance, self._walls.distance(foot)) - ARRIVED / 4:
                 break
         course = target - point

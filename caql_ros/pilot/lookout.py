@@ -29,6 +29,8 @@ class Lookout:
         self._radii = scenario.radii[self._teammates]
         self._near = Obstacles(self._robot.model)
         self._sound: float | None = None
+        self.things = np.empty(0, complex)
+        """The points of those of `echoes` that are from no wall or teammate."""
 
     @property
     def echoes(self) -> np.ndarray:
@@ -61,5 +63,9 @@ class Lookout:
         heard = beams.only(beams.heard)
         strange = unmapped(heard, self._floor, self._robot.margin, team.points[self._teammates], self._radii)
         self._near.add(heard.echoes, strange, pose)
-        things = to_complex(heard.echoes[strange])
+        self.things = to_complex(self._near.points[self._near.unmapped])
+        # One echo alone is a wall's, with more than the usual noise. Anything real that is near gives two side by side.
+        beam = np.zeros(len(ranges), bool)
+        beam[beams.heard] = strange
+        things = to_complex(beams.echoes[beam & (np.roll(beam, 1) | np.roll(beam, -1))])
         return things[np.unique(np.round(things / _SAME_THING), return_index=True)[1]]

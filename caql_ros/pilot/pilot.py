@@ -105,7 +105,7 @@ class Pilot:
             self.step_policy.steer(now, goals, self.goal_heading)
         else:
             self._navigator.steer(now, guard.own, guard.team, goals)
-        wanted = self._follower.command(guard.own)
+        wanted = self._follower.command(guard.own, self._lookout.things)
         command = guard.limit(wanted, self._lookout.echoes)
         stopped = bool(guard.cause) and command[0] == 0
         if stopped:

@@ -166,6 +166,26 @@ def test_a_robot_arrives_within_five_centimetres_and_five_degrees():
     assert simulation.world.poses[0, 2] == pytest.approx(-2.0, abs=math.radians(5))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_robot_keeps_its_margin_from_a_thing_that_it_goes_round(seed):
+    robot = {"name": "a", "model": "burger", "start": [0.5, 0.5], "goal": [2.5, 0.5]}
+    rehearsal = {"boxes": [[1.0, 0.42, 1.2, 0.8]], "lidar": True}
+    scenario = parse_scenario({"world": {"size": [5, 2]}, "robots": [robot], "rehearsal": rehearsal})
+    simulation, gaps = pilots(scenario, seed), []
+
+    def arrived():
+        gaps.append(simulation.world.props.gaps(simulation.world.poses[:, :2]).min())
+        return activities(simulation) == [Activity.ARRIVED]
+
+    assert drive_until(simulation, scenario.goals, arrived, 40) < 40
+    assert min(gaps) > 0.05
+
+
+def test_a_noisy_lidar_does_not_shut_a_lane_beside_a_wall():
+    scenario = drawn("a......", "......a", cell=0.4, rehearsal={"lidar": {"noise": 0.03}})
+    assert lap(pilots(scenario), scenario, 80) < math.inf
+
+
 def test_watching_robots_drive_one_way_makes_the_other_way_dear():
     travel = pilots(drawn(*RING)).drivers[0]._navigator.experience.travel
     traffic, lanes = Traffic(travel, 2), travel.lanes
