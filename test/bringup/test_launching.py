@@ -27,7 +27,6 @@ def test_the_corridor_ends_by_itself_with_its_summary():
 def test_ctrl_c_gives_the_summary_and_leaves_no_process():
     command = ros2_launch("room", "laps:=0", "backend:=builtin")
     options = {"env": environment() | {"PYTHONUNBUFFERED": "1"}, "start_new_session": True, "text": True}
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # A script's `&` would ignore it.
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
         log = "".join(takewhile(lambda line: "To go" not in line, process.stdout))
         os.killpg(process.pid, signal.SIGINT)

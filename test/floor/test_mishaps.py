@@ -4,7 +4,6 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from stand_in.faults import lanes
 from stand_in.lab import Lab
-from stand_in.truth import PERSON_RADIUS
 
 from caql_ros.records import events as ev
 from caql_ros.records.record import load_record
@@ -32,8 +31,7 @@ def test_a_reversed_robot_a_person_an_odometry_reset_a_silent_scan_and_a_flat_ba
         truth = lab.truth
         truth["carry"][0], truth["person"] = (0, 0, math.pi), (1.05, 0.5)
         run = ("--laps", 0, "--record", tmp_path / "record")
-        in_full_view = {"leg": PERSON_RADIUS}  # A robot that passes keeps clear only of what its lidar shows.
-        lab.start([in_full_view, {"sensors": ["odom", "amcl", "scan", "battery"], "noise": 0.005}], run=run)
+        lab.start([{}, {"sensors": ["odom", "amcl", "scan", "battery"], "noise": 0.005}], run=run)
 
         assert hear_diagnostics(lab, "a: pose", "/a/scan contradicts") == DiagnosticStatus.ERROR
         lab.be_refused("/a/scan contradicts")
@@ -41,7 +39,7 @@ def test_a_reversed_robot_a_person_an_odometry_reset_a_silent_scan_and_a_flat_ba
         truth["carry"][0] = (0, 0, math.pi)
 
         lab.wait(lambda: truth["pose"][0, 0] > 1.5)  # It has gone round the person.
-        assert not lab.contacts, lab.logs()
+        assert truth["least_gap"][0] > 0.01, lab.logs()
         truth["person"] = math.nan
 
         truth["reset_odometry"][0] = True
