@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -64,11 +65,27 @@ def test_a_broken_example_is_noticed(broken, tmp_path):
     assert follow([*good, broken], tmp_path).returncode != 0
 
 
-def test_links_lead_to_files():
-    missing = [
-        f"{page.name}: {target}"
-        for page in PAGES
-        for target in re.findall(r'(?:\]\(|src=")([^):#"\s]+)[#)"]', BLOCK.sub("", page.read_text(encoding="utf-8")))
-        if not (page.parent / target).exists()
-    ]
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """GitHub's: a heading in lower case, without its punctuation, and with dashes for spaces."""
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    missing = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for name, anchor in re.findall(r'(?:\]\(|src=")([^):#"\s]*)(?:#([^)\s]+))?[)"]', prose(page)):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                missing.append(f"{page.name}: {name}#{anchor}")
     assert not missing
+
+
+def test_pilots_still_do_what_the_encounter_page_tells():
+    encounter = runpy.run_path(str(ROOT / "tools" / "encounter.py"))["Encounter"]()
+    written = (ROOT / "docs" / "encounter.md").read_text(encoding="utf-8")
+    assert re.findall("^#.*", encounter.page(), re.MULTILINE) == re.findall("^#.*", written, re.MULTILINE)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from encounter import Encounter
 from gazebo_user import call_gazebo, virtual_display
 from live_run import simulation
 from PIL import Image, ImageGrab
@@ -35,15 +36,29 @@ def plots() -> None:
     shrink(FOLDER / "values.png")
 
 
-def runs() -> None:
-    """The README's animation, and the maps of a report. Every robot is a Pilot in `caql simulate`."""
+def animation() -> None:
+    """The README's. Every robot is a Pilot in `caql simulate`."""
     with tempfile.TemporaryDirectory() as folder:
         simulate(load_scenario("swap16"), laps=1, record=Path(folder, "swap"))
         animate(run_footage(load_record(Path(folder, "swap"))), FOLDER / "swap16.gif", names=False)
+
+
+def report() -> None:
+    """The maps of a report."""
+    with tempfile.TemporaryDirectory() as folder:
         simulate(load_scenario("aisles"), minutes=20, record=Path(folder, "aisles"))
         run_report(load_record(Path(folder, "aisles"))).write_pictures(folder)
         for name in ("lost.png", "learned.png"):
             shrink(Path(shutil.copy(Path(folder, name), FOLDER)))
+
+
+def encounter() -> None:
+    """docs/encounter.md, and its pictures."""
+    lap = Encounter()
+    (FOLDER.parent / "encounter.md").write_text(lap.page(), encoding="utf-8")
+    for name, figure in lap.figures().items():
+        save_figure(figure, FOLDER / name)
+        shrink(FOLDER / name)
 
 
 def gazebo() -> None:
@@ -59,6 +74,6 @@ def gazebo() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (plots, runs, gazebo):
+    for draw in (plots, animation, report, encounter, gazebo):
         if draw.__name__ in sys.argv[1:] or not sys.argv[1:]:
             draw()

@@ -1,4 +1,4 @@
-"""Short versions of the figures in docs/learning.md."""
+"""How well teams that `replay` has trained do in the step simulator."""
 
 from dataclasses import replace
 
