@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Train a team in the step simulator.
 
-    SCENARIO is a built-in name or a file.
+    SCENARIO is a built-in name or a file. Robots need no training to drive with the default learner.
     """
     import caql_ros
     from caql_ros.files import check_output
