@@ -55,11 +55,14 @@ def rates() -> Iterator[Timing]:
     for trials, steps in ((1, 100_000), (1000, 10_000)):
         seconds = timed(play_phases, LineGame(), 2, steps, trials, rho=0.2)[1]
         yield "`play_phases`", f"line game, {trials:,} trial(s)", f"{2 * steps * trials / seconds:,.0f} steps/s"
-    for name in (SMALL, LARGE):
-        env = TeamEnv(name)
+    for name, env in (
+        (f"`{SMALL}`", TeamEnv(SMALL)),
+        (f"`{LARGE}`", TeamEnv(LARGE)),
+        ("`aisles`, 100 robots, local, endless", TeamEnv("aisles", robots=100, observation="local", goals="endless")),
+    ):
         env.reset(seed=0)
         seconds = sum(timed(env.step, dict.fromkeys(env.agents, step % 4))[1] for step in range(500))
-        yield "`TeamEnv.step`", f"`{name}`", f"{500 / seconds:,.0f} team steps/s"
+        yield "`TeamEnv.step`", name, f"{500 / seconds:,.0f} team steps/s"
 
 
 def decisions(team: Any) -> Timing:

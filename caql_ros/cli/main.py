@@ -20,7 +20,9 @@ def caql() -> None:
 
 
 for _module in pkgutil.iter_modules(commands.__path__):
-    caql.add_command(import_module(f"{commands.__name__}.{_module.name}").command, _module.name.replace("_", "-"))
+    _command = import_module(f"{commands.__name__}.{_module.name}").command
+    _command.short_help = _command.get_short_help_str(limit=sys.maxsize)  # Click would cut it off at one line.
+    caql.add_command(_command, _module.name.replace("_", "-"))
 
 
 def main() -> None:

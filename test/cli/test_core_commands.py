@@ -13,6 +13,11 @@ def caql(tmp_path):
     return run
 
 
+def test_the_list_of_commands_has_whole_sentences(caql):
+    listed = caql("--help").stdout.partition("Commands:")[2]
+    assert "simulate" in listed and "..." not in listed
+
+
 def test_from_a_map_to_a_tested_policy(caql, tmp_path):
     (tmp_path / "hall.map").write_text("height 3\nwidth 4\nmap\n....\n.@@.\n....\n")
     assert caql("init", "hall.map", "--cell", "0.6").returncode == 0

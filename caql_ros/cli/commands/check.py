@@ -19,11 +19,11 @@ def command(scenario: str, out: Path | None, as_json: bool) -> None:
 
     loaded = load_scenario(scenario)
     facts = describe(loaded)
-    lines = [f"{loaded.name} is valid: {facts['free_area']:.1f} m² of free floor, {facts['cells']:,} cells."]
+    lines = [f"{loaded.name} is valid: {facts['free_area']:.1f} m² of free floor."]
     if facts["turn"]:
         lines.append(f"N, S, E and W are turned by {facts['turn']:.1f}° anticlockwise.")
     for name, motion in facts["motion"].items():
-        line = "{} ({model}): moves of {step[0]:g} to {step[1]:g} m; needs {width_to_drive:.3f} m to drive"
+        line = "{} ({model}): needs {width_to_drive:.3f} m to drive"
         line += ", {width_to_pass:.3f} m to pass a teammate." if motion["width_to_pass"] else "."
         lines.append(line.format(name, **motion))
     for gap in facts["too_tight"][:_GAPS_SHOWN]:
