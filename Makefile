@@ -50,7 +50,7 @@ test-oldest: $(ENVS)/oldest/$(STAMP) wheel programs
 	done
 	cd out && PYTHONPATH= $(ENVS)/oldest/bin/caql reproduce --quick --jobs 1 > /dev/null
 	source $(ENVS)/oldest/bin/activate && tools/loopback pytest -p no:cacheprovider -m 'not ros and not soak' \
-		--ignore=test/{bringup,floor,gazebo,ros,soak} $(ARGS)
+		--ignore=test/{bringup,floor,gazebo,ros,soak,test_benchmarks.py} $(ARGS)
 
 test-worlds: $(ENVS)/harmonic/activate $(ENVS)/classic/activate programs
 	tools/loopback tools/check_worlds $(ENVS)

@@ -78,6 +78,8 @@ def test_an_operator_stops_arms_retargets_drops_and_interrupts_a_run(tmp_path):
         assert caql("drop", "c", "--timeout", 60).returncode == 2
         assert caql("drop", "b", "--timeout", 60).stdout == "The team goes on without b.\n"
         run.wait_for_state(lambda state: state.membership[1] == "dropped")
+        # The poses of its braking may still be unread.
+        run.wait(lambda: run.times[-1] > run.times[-5] and (run.poses[-1] == run.poses[-5]).all())
         parked, since = run.poses[-1][1], len(run.poses)
         assert caql("arm").returncode == 0
         run.wait(lambda: any(np.abs(poses[0, :2] - (2.5, 1.0)).max() <= 0.21 for poses in run.poses[since:]))
