@@ -123,9 +123,14 @@ class Blockages:
         waits[known] += fresh * (as_seen - waits[known])
         return waits
 
+    @property
+    def often(self) -> np.ndarray:
+        """The share of the time for which each move is shut. The map shows every way free, and counts as a visit."""
+        return self.shut / (self.visits + 1)
+
     def usual_waits(self) -> np.ndarray:
-        """The same for a robot that has not looked lately. The map shows every way free, and counts as a visit."""
-        often, waits = self.shut / (self.visits + 1), np.zeros(len(self.shut))
+        """`waits`, for a robot that has not looked lately."""
+        often, waits = self.often, np.zeros(len(self.shut))
         moves = np.flatnonzero(often > _RARELY)
         if not len(moves):
             return waits

@@ -26,6 +26,8 @@ class LearnedMap(NamedTuple):
     """(M,)."""
     oncoming: np.ndarray
     blocked: np.ndarray
+    often_shut: np.ndarray
+    """(M,): the share of the time for which each is taken to be shut."""
 
 
 def learned_map(arrays: Mapping[str, np.ndarray]) -> LearnedMap:
@@ -40,6 +42,7 @@ def pack(experience: Experience, encounters: Encounters) -> dict[str, np.ndarray
         "slowness": lanes.lengths / experience.travel.speed * (slow.pace - 1),
         "oncoming": experience.traffic.waits(),
         "blocked": blockages.usual_waits(),
+        "often_shut": blockages.often,
         "pace": slow.pace,
         "pace_weight": slow.weight,
         "passes": experience.traffic.passes,

@@ -18,8 +18,8 @@ from caql_ros.world.plane import to_complex, to_rows
 from caql_ros.world.scenario import Scenario
 
 SLOW_FROM = 0.7  # Extra seconds a metre, which makes a TurtleBot about 15% slower.
-HINDERED_FROM = 5.0  # Seconds of expected wait. One passer-by leaves less than this.
-BLOCKED_FROM = 60.0  # Seconds of expected wait, which is longer than most ways round take.
+HINDERED_FROM = 0.1  # The share of the time for which a way is shut.
+BLOCKED_FROM = 0.4  # Likewise. A way that was shut at the one visit to it has a half, less what has faded since.
 ONE_WAY_FROM = 0.05  # Extra seconds a metre against the flow. Less changes no route.
 ONE_WAY_RATIO = 3.0  # How many times as much the traffic costs against the flow as with it.
 
@@ -36,7 +36,7 @@ class Lessons(NamedTuple):
 
 def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
     """What any of these robots knows of slow floor and blocked ways, and what they make of the traffic on average."""
-    starts, ends, slowness, oncoming, blocked = map(np.concatenate, zip(*map(learned_map, memories), strict=True))
+    starts, ends, slowness, oncoming, _, shut = map(np.concatenate, zip(*map(learned_map, memories), strict=True))
     points, (tails, heads) = _numbered(to_complex([starts, ends]).round(3))
     # A move and its reverse share a link, which runs from the lesser end to the greater.
     pairs, link = _numbered(np.minimum(tails, heads) * len(points) + np.maximum(tails, heads))
@@ -49,8 +49,8 @@ def lessons(memories: Sequence[Mapping[str, np.ndarray]]) -> Lessons:
     return Lessons(
         links[np.unique(link[slowness / lengths >= SLOW_FROM])],
         np.where((along > against)[:, None, None], links[:, ::-1], links)[one_way],
-        links[np.unique(link[blocked >= HINDERED_FROM])],
-        links[np.unique(link[blocked >= BLOCKED_FROM])],
+        links[np.unique(link[shut >= HINDERED_FROM])],
+        links[np.unique(link[shut >= BLOCKED_FROM])],
     )
 
 

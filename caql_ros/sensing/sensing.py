@@ -166,7 +166,10 @@ class Sensing:
             return ""
         places = complex(*pose[:2]) + along * np.linspace(-1, 1, 3 + 2 * int(abs(along) / self._robot.model.radius))
         to_team = np.abs(places[:, None] - self._team) - self._radii
-        room = np.nanmin(to_team, initial=self._floor.distance(to_rows(places)).min()) - self._robot.model.radius
+        room = (
+            np.fmin.reduce(to_team, axis=None, initial=self._floor.distance(to_rows(places)).min())
+            - self._robot.model.radius
+        )
         # Across a corridor the scan fixes the pose, so the walls that do so are no danger.
         if room > (0 if along and radius < FIXED else radius):
             return ""

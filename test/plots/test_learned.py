@@ -10,7 +10,8 @@ RUG, BOX = [1.0, 0.0, 2.5, 2.0], [3.3, 0.8, 3.7, 1.2]
 def memory(*moves):
     """Each move is its start, its end, and its seconds of oncoming traffic."""
     starts, ends, oncoming = map(np.array, zip(*moves, strict=True))
-    return {"starts": starts, "ends": ends, "oncoming": oncoming, "slowness": 0 * oncoming, "blocked": 0 * oncoming}
+    nothing = dict.fromkeys(("slowness", "blocked", "often_shut"), 0 * oncoming)
+    return {"starts": starts, "ends": ends, "oncoming": oncoming, **nothing}
 
 
 def test_a_lane_runs_the_way_that_meets_far_less_traffic():
