@@ -85,7 +85,9 @@ class Blockages:
         behind = under[(self._stood[under] >= 0) & (self._room(under, self._things[under], starts) >= 0)]
         offsets = self._things[around] - origin
         beams = np.round((np.angle(offsets) - heading) / math.tau * len(ranges)).astype(int) % len(ranges)
-        free = np.setdiff1d(np.append(around[ranges[beams] > np.abs(offsets) + SAME_THING], behind), blocked)
+        # A beam that grazes a door ends further along it, so the beams to both sides must pass the place too.
+        reach = np.minimum.reduce([ranges[(beams + side) % len(ranges)] for side in (-1, 0, 1)])
+        free = np.setdiff1d(np.append(around[reach > np.abs(offsets) + SAME_THING], behind), blocked)
         seen = np.concatenate([free, blocked])
         away = now - self._looked[seen] > _AWAY
         self._begin_visits(now, seen[away | (now - self._visit_began[seen] > _LONGEST_VISIT)])

@@ -16,6 +16,7 @@ from caql_ros.world.plane import to_complex
 from caql_ros.world.scenario import Scenario
 
 _BLIND = 1.5  # s without a scan that shows anything, after which a robot that has a lidar holds.
+_STRAY = 0.15  # m from a wall that its own echo can be: five times the noise of a poor lidar.
 _SAME_THING = 0.04  # m. Of echoes nearer to each other than this, one is enough to say which ways are blocked.
 
 
@@ -64,8 +65,9 @@ class Lookout:
         strange = unmapped(heard, self._floor, self._robot.margin, team.points[self._teammates], self._radii)
         self._near.add(heard.echoes, strange, pose)
         self.things = to_complex(self._near.points[self._near.unmapped])
-        # One echo alone is a wall's, with more than the usual noise. Anything real that is near gives two side by side.
+        # One echo alone beside a wall is that wall's, with more than the usual noise.
         beam = np.zeros(len(ranges), bool)
         beam[beams.heard] = strange
-        things = to_complex(beams.echoes[beam & (np.roll(beam, 1) | np.roll(beam, -1))])
+        echoes, in_company = beams.echoes[beam], (np.roll(beam, 1) | np.roll(beam, -1))[beam]
+        things = to_complex(echoes[in_company | (self._floor.distance(echoes, _STRAY) >= _STRAY)])
         return things[np.unique(np.round(things / _SAME_THING), return_index=True)[1]]

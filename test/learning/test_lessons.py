@@ -100,3 +100,9 @@ def test_a_robot_that_starts_beside_a_box_leaves(degrees):
 def test_a_thing_behind_it_does_not_block_the_move_that_it_is_on(x):
     scenario = scene(LANE, ([x, 0.3], ALONG[1]), boxes=[[0.1, 0.1, x - 0.18, 0.5]], lidar=LIDAR)
     assert Shuttle(scenario).trip(15) < 8
+
+
+def test_a_shut_door_that_is_seen_edge_on_is_not_taken_for_open():
+    walls = [[4.0, 0, 4.1, 0.5], [4.0, 1.3, 4.1, 3.2], [4.0, 3.9, 4.1, 4]]
+    world, trip = {"size": [5.4, 4], "obstacles": walls}, ([0.3, 0.9], [5.0, 0.9])
+    assert seconds_behind_one_that_knew(world, trip, [4.0, 0.5, 4.1, 1.3]) < 5
