@@ -80,6 +80,8 @@ class Hub(RunNode):
             refuse_hub(self, ours=1)  # One that the preflight missed. A run that has begun leaves it to give way.
         # The monitor must see the first move.
         events = run.tick(now, may_begin=bool(run.state.arming or self.count_publishers(protocol.MARKERS)))
+        # The state is repeated and the events are not, so they go first, in case the hub is killed between the two.
+        self._pass_on(events)
         stood_still, self._ticked = now == self._ticked, now
         if stood_still or now - self._told >= REPEAT or not self._all_know(now):
             self._tell_state()
@@ -87,7 +89,6 @@ class Hub(RunNode):
             protocol.place(target, pose)
         self._poses.header.stamp = self._time.stamp()
         self._poses_out.publish(self._poses)
-        self._pass_on(events)
         self._progress.update(time.monotonic())
 
     def _pass_on(self, events: list[Event]) -> None:

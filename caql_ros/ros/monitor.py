@@ -65,7 +65,7 @@ class Monitor(RunNode):
     def close(self) -> None:
         """Finish the record, and leave the figures for the summary line. A contact fails the run."""
         self._wind_up()
-        while self._memories.awaited and self.executor and time.monotonic() < self._deadline:
+        while (self._memories.awaited or self._laps_awaited) and self.executor and time.monotonic() < self._deadline:
             self.executor.spin_once(0.05)
         self._memories.keep_policies()
         summary = self._recorder.close()
@@ -76,6 +76,11 @@ class Monitor(RunNode):
             raise RunError(
                 f"{first.robot} touched {first.other} at {first.time:.1f} s (contacts: {summary['contacts']})"
             )
+
+    @property
+    def _laps_awaited(self) -> bool:
+        """Whether the hub has counted a lap whose event is still on its way."""
+        return self._state is not None and self._laps < self._state.lap
 
     def _hear_odom(self, index: int, odom: Odometry) -> None:
         if frame := self._frames.add(index, protocol.seconds(odom.header.stamp), protocol.planar(odom.pose.pose)):
@@ -150,7 +155,7 @@ class Monitor(RunNode):
     def _finish_if_caught_up(self, state: RunState) -> None:
         if state.ended is not None:
             has_poses = not self.settings.simulated or state.began is None or self._recorder.now >= state.ended
-            self.finished = (has_poses and self._laps >= state.lap) or time.monotonic() > self._deadline
+            self.finished = (has_poses and not self._laps_awaited) or time.monotonic() > self._deadline
 
 
 def main() -> None:

@@ -111,6 +111,7 @@ def test_a_simulation_waits_for_frozen_nodes_and_outlives_killed_ones(tmp_path):
         run.kill("caql_ros.ros.guard", "__ns:=/b")
         run.kill("caql_ros.ros.hub")
         after = run.wait_for_state(lambda state: state.lap >= before.lap + 2)
+        run.wait_to_drive()  # The monitor may be a moment behind the watcher.
         run.process.terminate()
         status, summary = run.finish()
         assert "a resumes from" in run.log and "hub has died, and starts again" in run.log
