@@ -107,10 +107,11 @@ def test_a_simulation_waits_for_frozen_nodes_and_outlives_killed_ones(tmp_path):
             os.kill(pid, signal.SIGCONT)
         assert not any(any(state.stranded) for state in run.states if state.armed)
         before = run.wait_for_state(lambda state: state.lap and (tmp_path / "kept/a.npz").exists())
-        run.kill("caql_ros.ros.agent", "__ns:=/a")
-        run.kill("caql_ros.ros.guard", "__ns:=/b")
-        run.kill("caql_ros.ros.hub")
-        after = run.wait_for_state(lambda state: state.lap >= before.lap + 2)
+        after = before
+        for node in (["caql_ros.ros.agent", "__ns:=/a"], ["caql_ros.ros.guard", "__ns:=/b"], ["caql_ros.ros.hub"]):
+            run.wait_to_drive()  # So that no kill falls on the tick that ends a lap.
+            run.kill(*node)
+            after = run.wait_for_state(lambda state, lap=after.lap: state.lap > lap)
         run.wait_to_drive()  # The monitor may be a moment behind the watcher.
         run.process.terminate()
         status, summary = run.finish()
