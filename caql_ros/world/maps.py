@@ -12,6 +12,7 @@ import numpy as np
 from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, not_one_of, read_bytes, read_yaml, validate
 
+IMAGE_SUFFIXES = (".pgm", ".png", ".bmp")
 MAX_IMAGE_PIXELS = 64_000_000
 MAX_ORIGIN = 100_000  # m, as for a scenario's coordinates. Much further out, rounding hides whether two things touch.
 _NO_YAW = 1e-5  # rad. A yaw below this is rounding: it moves a wall 200 m away by 2 mm.
@@ -38,7 +39,7 @@ def read_map(path: Path, cell: float | None = None) -> Grid:
         if cell is None:
             raise InputError(f"{path}: a MovingAI map has no scale. Give `cell`, the width of a cell in metres.")
         return _read_movingai(path, cell)
-    if path.suffix.lower() in (".pgm", ".png", ".bmp"):
+    if path.suffix.lower() in IMAGE_SUFFIXES:
         raise InputError(f"{path}: an image has no scale. Name the map's YAML file.")
     if cell is not None:
         raise InputError(f"{path}: a Nav2 map has its own resolution. Remove `cell`.")

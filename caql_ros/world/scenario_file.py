@@ -15,6 +15,7 @@ from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, not_one_of, read_yaml, validate
 from caql_ros.world.floor import TOUCH, Box, as_box
 from caql_ros.world.floor_plan import box_floor, map_floor
+from caql_ros.world.maps import IMAGE_SUFFIXES
 from caql_ros.world.models import builtin_models, make_model
 from caql_ros.world.rehearsal import Rehearsal
 from caql_ros.world.rehearsal_check import check_rehearsal
@@ -37,7 +38,13 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
     path = CONFIG / "scenarios" / f"{text}.yaml" if text in builtin_names() else Path(text).expanduser()
     if not path.exists() and not path.suffix:
         raise InputError(f"there is no file or built-in scenario {not_one_of(text, builtin_names())}")
-    return parse_scenario(read_yaml(path), path)
+    if path.suffix.lower() in (".map", ".scen", *IMAGE_SUFFIXES) or _is_nav2_map(data := read_yaml(path)):
+        raise InputError(f"{path}: this is a map, and not a scenario. `caql init` writes a scenario for a map.")
+    return parse_scenario(data, path)
+
+
+def _is_nav2_map(data: Any) -> bool:
+    return isinstance(data, dict) and {"image", "resolution"} <= data.keys()
 
 
 def parse_scenario(data: Any, path: str | Path = "scenario") -> Scenario:

@@ -67,6 +67,7 @@ def test_the_hash_follows_the_walls(tmp_path):
         ("[5.0, 5.0]", "[5000, 5000]", "the limit is 200 m a side"),
         ("robots:", "world: {}\nrobots:", "line 4: 'world' is given twice"),
         ("  size", "\tsize", "line 2"),
+        (GOOD, "image: lab.pgm\nresolution: 0.05", "is a map.*caql init"),
         (GOOD, "", "`world` and `robots`"),
     ],
 )
