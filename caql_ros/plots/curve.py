@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 
 from caql_ros.plots.floor import plain
 from caql_ros.team.evaluation import evaluate
+from caql_ros.team.team import Team
 from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
 
-POINT_EPISODES = 1000
+POINT_EPISODES = 400  # The mean return is then good to about 0.2, which is less than a marker's size.
 DISC_EPISODES = 100
 
 
@@ -38,12 +39,16 @@ def learning_curve(
     steps: int = 10_000,
     seeds: range = range(1),
     progress: Callable[[int], object] = lambda _: None,
+    last: Team | None = None,
 ) -> Curve:
-    """Train and evaluate a new team for each seed and each of `budgets(steps)`. `progress` is told of each."""
+    """Train and evaluate a new team for each seed and each of `budgets(steps)`. `progress` is told of each.
+
+    The longest training takes most of the time, so a team that has had it can be given as the first seed's `last`.
+    """
     scores, solo = np.empty((len(seeds), len(budgets(steps)))), []
     for row, seed in enumerate(seeds):
         for column, budget in enumerate(budgets(steps)):
-            team = train(scenario, budget, learner, seed)
+            team = last if last and (row, budget) == (0, steps) else train(scenario, budget, learner, seed)
             result = evaluate(team, POINT_EPISODES if scenario.is_points else DISC_EPISODES, seed=seed)
             scores[row, column] = (result.returns if scenario.is_points else result.steps).mean()
             progress(1)

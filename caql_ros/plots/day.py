@@ -31,16 +31,18 @@ def progress_figure(record: Record) -> Figure:
     curves: dict[str, list[float]] = {"goals reached": [arrival.time for arrival in record.of(ev.Arrival)]}
     if changes := record.of(ev.JobChange):
         sent = {change.job: change.time for change in reversed(changes)}
-        curves = {"jobs sent": sorted(sent.values())}
-        curves |= {f"jobs {end}": [c.time for c in changes if c.state == end] for end in ("done", "failed")}
+        curves = {"sent": sorted(sent.values())}
+        for end in ("done", "failed", "refused", "cancelled"):
+            if times := [change.time for change in changes if change.state == end]:
+                curves[end] = times
     figure, axes = _chart("Work over time")
     unit, size = time_unit(record.seconds)
-    colours = {"jobs sent": "0.6", "jobs failed": palette.ALARM}
+    colours = {"sent": "0.6", "failed": palette.ALARM, "refused": palette.SLOW, "cancelled": palette.INK}
     for label, times in curves.items():
         x, y = np.r_[0, times, record.seconds] / size, np.r_[np.arange(len(times) + 1), len(times)]
         axes.step(x, y, where="post", label=label, color=colours.get(label, palette.LANE))
-    axes.set(xlabel=f"time ({unit})", ylabel="so far")
-    axes.legend(**_ABOVE)
+    axes.set(xlabel=f"time ({unit})", ylabel="jobs so far" if changes else "so far")
+    axes.legend(**_ABOVE, columnspacing=1, handlelength=1.4)
     return figure
 
 

@@ -52,6 +52,9 @@ class FloorPicture:
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         colour = palette.WALL if self.points_a_metre > _CROWDED else _PALE_WALL
         self.axes.add_collection(PolyCollection(list(walls), color=colour, linewidth=0.6, zorder=2))
+        if scenario.floor.yaw:  # A turned floor leaves the picture's corners empty, and they must not look free.
+            self.axes.set_facecolor(colour)
+            self.axes.fill(*scenario.floor.to_map(corners(scenario.floor.bounds))[0].T, color="white", zorder=0)
         self.axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="x (m)", ylabel="y (m)")
         self.axes.tick_params(labelsize=9)
         self.title = self.axes.set_title(plain(title), fontsize=11, loc="left")

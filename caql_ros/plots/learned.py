@@ -79,6 +79,6 @@ def learned_figure(scenario: Scenario, learned: Lessons, who: str = "the team") 
             keys.append(key(label, "s", color=tint, markersize=9))
     if len(learned.one_way):
         picture.arrows(learned.one_way.mean(1), learned.one_way[:, 1] - learned.one_way[:, 0], palette.LANE)
-        keys.append(key("traffic runs one way", ARROW, color=palette.LANE, markersize=11))
+        keys.append(key("the way that most traffic runs", ARROW, color=palette.LANE, markersize=11))
     picture.legend(keys + draw_places(picture))
     return picture.figure

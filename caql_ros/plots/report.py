@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from caql_ros.errors import InputError
 from caql_ros.plots import run_sections
 from caql_ros.plots.animation import gif
 from caql_ros.plots.curve import curve_figure, learning_curve
@@ -33,6 +34,9 @@ from caql_ros.world.scenario import Scenario
 EPISODES = 200
 MAPS = 4  # Robots whose values are drawn, unless they are named.
 TRIAL_MINUTES = 1.0  # Of random goals, for a team that has no lap to drive.
+TRIAL_ROBOT_SECONDS = 800.0
+"""Simulating takes most of a report's time, in proportion to robots × seconds. So a trial ends after this many."""
+LEAST_TRIAL = 20.0  # s, however large the team. Less would show robots that have hardly set off.
 
 Places = Mapping[str, ArrayLike]
 
@@ -54,18 +58,32 @@ def policy_report(
     seed: int = 0,
     curve_seeds: int | None = None,
     progress: Callable[[int], object] = lambda _: None,
+    seconds: float | None = None,
 ) -> Page:
-    """`robots` get value maps, with teammates at `places`. `curve_seeds` of 0 leaves out the learning curve."""
+    """`robots` get value maps, with teammates at `places`. `curve_seeds` of 0 leaves out the learning curve.
+
+    Pilots drive for at most `seconds`, which by default are fewer for a larger team.
+    """
     scenario = team.scenario
     values = _values(scenario, lambda _: team, robots, places or {})
-    sections = _trial(team, seed) if _is_piloted(team) else _episodes(team, seed)
+    sections = _trial(team, seed, seconds) if _is_piloted(team) else _episodes(team, seed)
     sections += [*_learned(scenario, team.memories, robots), *values]
     if (seeds := curve_count(team, curve_seeds)) and team.steps:
-        curve = learning_curve(scenario, team.learner_name, team.steps, range(seed, seed + seeds), progress)
-        text = "New teams with the same learner, each trained in the step simulator and then tested."
+        curve = learning_curve(scenario, team.learner_name, team.steps, range(seed, seed + seeds), progress, team)
+        text = "Tests in the step simulator: of this team, and of new ones with the same learner."
         pictures = {"curve.png": png(curve_figure(scenario, curve))}
         sections.append(Section("How much experience does it need?", text, pictures=pictures))
     return Page(f"{scenario.name}: {team.learner_name} after {team.steps:,} steps", sections)
+
+
+def untrained_team(scenario: Scenario, seed: int = 0) -> Team:
+    """The team for a report on a scenario, if its robots drive with no training."""
+    team = Team.untrained(scenario, seed=seed)
+    if not _is_piloted(team):
+        raise InputError(
+            f"{scenario.name}: these robots must learn first. Report on the file that `caql train` writes."
+        )
+    return team
 
 
 def run_report(record: Record, robots: Sequence[str] = (), places: Places | None = None) -> Page:
@@ -84,21 +102,29 @@ def run_report(record: Record, robots: Sequence[str] = (), places: Places | None
     return Page(f"{scenario.name}: {count(len(scenario.robots), 'robot')} for {duration(record.seconds)}", sections)
 
 
-def _trial(team: Team, seed: int) -> list[Section]:
-    """One lap by Pilots in `caql simulate`."""
+def _trial(team: Team, seed: int, seconds: float | None) -> list[Section]:
+    """One lap by Pilots in `caql simulate`, or as much of it as fits into `seconds`."""
     scenario = team.scenario
-    laps, minutes = (None, TRIAL_MINUTES) if all(robot.idle for robot in scenario.robots) else (1, None)
+    seconds = seconds or max(TRIAL_ROBOT_SECONDS / len(scenario.robots), LEAST_TRIAL)
+    idle = all(robot.idle for robot in scenario.robots)
+    laps, minutes = (None, min(TRIAL_MINUTES, seconds / 60)) if idle else (1, None)
     with tempfile.TemporaryDirectory() as folder:
-        result = simulate(scenario, laps, minutes, policy=team, seed=seed, record=folder)
+        result = simulate(scenario, laps, minutes, policy=team, seed=seed, record=folder, time_limit=seconds)
         record = load_record(folder)
-    text = f"A Pilot for each robot in `caql simulate`, from the scenario's starts (seed {seed}). {result.failure}"
+    text = f"A Pilot for each robot in `caql simulate`, from the scenario's starts (seed {seed}). "
+    figures = run_sections.overview(record).figures
+    if laps and not result.summary["laps"] and record.seconds >= seconds:
+        text += f"These are the lap's first {duration(seconds)}. For all of it, give `caql report --seconds inf`."
+        figures.pop("goals a minute", None)  # It means nothing while robots are on their first way.
+    elif result.failure:
+        text += f"It failed: {result.failure}."
     pictures = {
         "scenario.png": png(scenario_figure(scenario)),
         "episode.gif": gif(run_footage(record, frames=run_sections.FRAMES)),
         "stops.png": png(run_stops_figure(record)),
     }
     return [
-        Section("How well does it do?", text, figures=run_sections.overview(record).figures),
+        Section("How well does it do?", text, figures=figures),
         Section("What does it do?", pictures=pictures),
     ]
 

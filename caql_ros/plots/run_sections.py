@@ -85,13 +85,9 @@ def lost_time(record: Record) -> Section:
         "share of robots' time": [_share(record, seconds) for _, seconds in causes],
         "worst at": [worst[activity] or None for activity, _ in causes],
     }
-    text = "Time is lost while a robot is not driving on, at its goal or idle. Detours count as driving."
-    return Section(
-        question,
-        text,
-        table,
-        {"lost.png": png(loss_figure(record.scenario, [loss for loss in found if loss.seconds >= LEAST_DELAY]))},
-    )
+    text = "Time is lost while a robot has somewhere to go and is held up. A detour counts as driving."
+    drawn = [loss for loss in found if loss.seconds >= LEAST_DELAY]
+    return Section(question, text, table, {"lost.png": png(loss_figure(record.scenario, drawn))} if drawn else {})
 
 
 def days(record: Record) -> Section:

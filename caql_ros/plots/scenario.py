@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,15 @@ PROP_AREA: dict[str, Any] = {"facecolor": palette.PROP, "edgecolor": palette.PRO
 DOOR_AREA: dict[str, Any] = {"facecolor": "white", "edgecolor": palette.PROP, "hatch": "////"}
 RUG_AREA: dict[str, Any] = {"facecolor": (*palette.PROP, 0.2), "linewidth": 0}
 PERSON_MARK: dict[str, Any] = {"marker": "h", "color": palette.PERSON}
+GAP_MARK: dict[str, Any] = {"linestyle": "", "marker": "o", "fillstyle": "none", "color": palette.ALARM, "ms": 11}
 GOAL_KEY: dict[str, Any] = {"marker": "s", "color": palette.WALL, "markerfacecolor": "0.9", "markersize": 8}
 
 
-def scenario_figure(scenario: Scenario) -> Figure:
-    """Walls, starts, goals, stations, places, lanes and zones, and what a rehearsal adds."""
+Gaps = Sequence[Mapping[str, Any]]
+
+
+def scenario_figure(scenario: Scenario, too_tight: Gaps = ()) -> Figure:
+    """Walls, starts, goals, stations, places, lanes and zones, what a rehearsal adds, and `describe`'s tight gaps."""
     picture = FloorPicture(scenario, scenario.name)
     picture.axes.grid(alpha=0.3)
     picture.axes.set_axisbelow(True)
@@ -33,13 +38,17 @@ def scenario_figure(scenario: Scenario) -> Figure:
     for index, robot in enumerate(() if scenario.is_points else scenario.robots):
         picture.pointer(robot.start, robot.heading, palette.colour(index), robot.model.radius)
     keys = [*robot_keys(scenario), key("start", color=palette.WALL), *_goals(picture), *_homes(picture)]
-    picture.legend(keys + draw_zones(picture) + _rehearsal(picture) + draw_places(picture))
+    keys += draw_zones(picture) + _rehearsal(picture) + draw_places(picture)
+    if too_tight:
+        picture.axes.plot([gap["x"] for gap in too_tight], [gap["y"] for gap in too_tight], **GAP_MARK)
+        keys.append(key("too tight", **GAP_MARK))
+    picture.legend(keys)
     return picture.figure
 
 
-def draw_scenario(scenario: Scenario, path: str | Path) -> None:
+def draw_scenario(scenario: Scenario, path: str | Path, too_tight: Gaps = ()) -> None:
     """Write the picture of a scenario."""
-    save_figure(scenario_figure(scenario), path)
+    save_figure(scenario_figure(scenario, too_tight), path)
 
 
 def draw_places(picture: FloorPicture) -> list[Artist]:

@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from PIL import Image, ImageSequence
 
-from caql_ros import InputError, evaluate, load_scenario, palette, parse_scenario, train
+from caql_ros import InputError, describe, evaluate, load_scenario, palette, parse_scenario, train
 from caql_ros.plots.animation import animate, gif
 from caql_ros.plots.curve import budgets, learning_curve
 from caql_ros.plots.day import day_figure
@@ -53,6 +53,7 @@ def test_walls_and_robots_are_drawn_in_the_map_frame():
     figure = scenario_figure(dataclasses.replace(CORRIDOR, floor=turned, name=r"costs $\x$"))
     assert colour_at(figure, turned.to_map([3.8, 3.8])) == pytest.approx(palette.WALL, abs=0.01)
     assert colour_at(figure, turned.to_map([4.4, 2.6])).min() > 0.8
+    assert colour_at(figure, turned.to_map([2.5, -0.6])) == pytest.approx(palette.WALL, abs=0.01)
     assert colour_at(figure, CORRIDOR.starts[0] + [-0.05, 0.05]) == pytest.approx(palette.colour(0), abs=0.01)
 
 
@@ -100,6 +101,14 @@ def test_a_scenarios_picture_has_its_places_lanes_and_zones():
     lane, zone = colour_at(figure, (1.05, 2.05)), colour_at(figure, (4.6, 3.1))
     assert lane[2] > lane[0] + 0.05
     assert zone[0] > zone[2] + 0.1
+
+
+def test_a_scenarios_picture_marks_a_gap_that_is_too_tight():
+    world = {"size": [4, 3], "obstacles": [[1.9, 0, 2.1, 1.35], [1.9, 1.65, 2.1, 3]]}
+    scenario = parse_scenario({"world": world, "robots": [{"name": "a", "model": "burger", "start": [1, 1]}]})
+    figure = scenario_figure(scenario, describe(scenario)["too_tight"])
+    assert figure.axes[0].lines[-1].get_xydata() == pytest.approx(np.array([[2, 1.5]]), abs=0.11)
+    assert figure.legends[0].get_texts()[-1].get_text() == "too tight"
 
 
 def test_the_labels_of_places_that_lie_close_do_not_cover_each_other():
@@ -150,6 +159,19 @@ def test_a_pilots_map_gives_seconds_and_obeys_a_one_way_lane():
     assert drawn(one_way)[0] > 10 / 0.21
 
 
+def test_in_a_crowd_a_pilots_map_keeps_right_and_still_shows_true_seconds():
+    crowd = load_scenario("swap16")
+    goal, speed = crowd.goals[0], crowd.robots[0].model.max_speed
+    mesh, arrows = seconds_figure(crowd, "robot1").axes[0].collections[1:3]
+    ahead = goal - arrows.get_offsets()
+    either_way = np.abs(ahead).min(1) > 0.8  # Two moves are then equally quick, and one leads right of the goal.
+    assert either_way.sum() > 50
+    assert (ahead[:, 0] * arrows.V - ahead[:, 1] * arrows.U < 0)[either_way].mean() > 0.9
+    corners = mesh.get_coordinates()[:-1, :-1].reshape(-1, 2)
+    far = mesh.get_array().ravel()[np.linalg.norm(corners - [0.6, 0.6], axis=1).argmin()]
+    assert far == pytest.approx(np.abs(goal - 0.6).sum() / speed, abs=2)
+
+
 def test_the_stop_maps_mark_every_stop(record):
     assert run_stops_figure(record).axes[0].lines[0].get_xydata().tolist() == [[3, 1]]
     clumsy = evaluate(train(load_scenario("room"), 0), 30, "uncoordinated", trace=True)
@@ -164,3 +186,9 @@ def test_the_curve_climbs_to_the_optimum():
     assert curve.steps == budgets(2000) == [1, 10, 100, 1000, 2000]
     assert curve.best == pytest.approx(39.8, abs=0.5)
     assert curve.scores[0, 0] < curve.scores[0, -1] == pytest.approx(curve.best, rel=0.06)
+
+
+def test_a_team_that_is_at_hand_ends_the_curve():
+    room = load_scenario("paper_room")
+    fresh, given = (learning_curve(room, steps=10, last=last).scores for last in (None, train(room, 0, "online")))
+    assert given[0, 0] == fresh[0, 0] and given[0, 1] < fresh[0, 1] - 10

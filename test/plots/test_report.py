@@ -56,6 +56,12 @@ def test_a_turtlebot_policys_page_shows_a_lap_by_pilots(policy, tmp_path):
     assert re.search(r"\d\d\.\d s\s+a lap", seen["text"])
 
 
+def test_a_scenario_needs_no_training_and_a_long_lap_is_cut_short(tmp_path):
+    seen = report("doorway", tmp_path, "--seconds", "5")
+    assert "the lap's first 5.0 s" in seen["text"]
+    assert "failed" not in seen["text"] and "goals a minute" not in seen["text"]
+
+
 def test_a_step_learners_page_has_its_episodes_and_curve(tmp_path):
     save_team(train(load_scenario("paper_room"), 10), tmp_path / "points.npz")
     seen = report(tmp_path / "points.npz", tmp_path, "--place", "robot2", "0.5", "0.5")

@@ -34,6 +34,6 @@ def command(scenario: str, out: Path | None, as_json: bool) -> None:
     if out:
         from caql_ros.plots.scenario import draw_scenario
 
-        draw_scenario(loaded, out)
+        draw_scenario(loaded, out, facts["too_tight"])
         lines.append(f"Drew {out}.")
     options.show(facts, "\n".join(lines), as_json)

@@ -20,6 +20,11 @@ from caql_ros.cli import options
     type=click.IntRange(min=0),
     help="Of a learning curve.  [default: 1; 0 for TurtleBots under replay]",
 )
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=1),
+    help="The most that Pilots drive of their lap; inf for all.  [default: 800 / robots, at least 20]",
+)
 @options.allow
 @options.seed
 def command(
@@ -29,14 +34,16 @@ def command(
     robots: tuple[str, ...],
     places: tuple[tuple[str, float, float], ...],
     curve_seeds: int | None,
+    seconds: float | None,
     seed: int,
 ) -> None:
-    """Write one offline HTML page about a policy file or a run's record."""
+    """Write one offline HTML page about a run's record, a policy file or a scenario."""
     from caql_ros.files import check_output
     from caql_ros.plots.curve import budgets
-    from caql_ros.plots.report import curve_count, policy_report, run_report
+    from caql_ros.plots.report import curve_count, policy_report, run_report, untrained_team
     from caql_ros.records.record import load_record
     from caql_ros.team.policy_file import load_team
+    from caql_ros.world.scenario_file import builtin_names, load_scenario
 
     out = out or (file / "report.html" if file.is_dir() else file.with_suffix(".html"))
     check_output(out)
@@ -44,10 +51,11 @@ def command(
     if file.is_dir():
         page = run_report(load_record(file), robots, held)
     else:
-        team = load_team(file, seed)
+        is_scenario = file.suffix.lower() in (".yaml", ".yml") or (str(file) in builtin_names() and not file.exists())
+        team = untrained_team(load_scenario(file), seed) if is_scenario else load_team(file, seed)
         check_output(out)
         with options.progress("Reporting", curve_count(team, curve_seeds) * len(budgets(team.steps))) as advance:
-            page = policy_report(team, robots, held, seed, curve_seeds, advance)
+            page = policy_report(team, robots, held, seed, curve_seeds, advance, seconds)
     page.write(out)
     if pictures:
         page.write_pictures(pictures)
