@@ -10,7 +10,8 @@ from typing import Any
 
 from joblib import delayed
 
-from caql_ros.comparison.trials import NO_LEARNING, Point, driven, trained, use_coordinator
+from caql_ros.comparison.coordinators import use_coordinator
+from caql_ros.comparison.trials import NO_LEARNING, Point, driven, trained
 from caql_ros.errors import InputError
 from caql_ros.files import not_one_of
 from caql_ros.learning import plugins
@@ -87,7 +88,10 @@ class Comparison:
                 raise InputError(f"{scenario.name}: the paper's points have no body to drive. Leave out --minutes.")
         for name in self.coordinators:
             if name not in COORDINATORS:
-                raise InputError(f"--minutes takes only a built-in coordinator, not {not_one_of(name, COORDINATORS)}")
+                raise InputError(
+                    f"--minutes takes only a built-in coordinator, not {not_one_of(name, COORDINATORS)} "
+                    "Your own works only in the step simulator: leave out --minutes."
+                )
         if any(name != NO_LEARNING and issubclass(find_learner(name), ModelFree) for name in self.learners):
             raise InputError(f"--minutes deals random goals, but {ONLY_TWO}")
 

@@ -8,13 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caql_ros.errors import InputError
-from caql_ros.files import not_one_of
-from caql_ros.learning import plugins
+from caql_ros.comparison.coordinators import use_coordinator
 from caql_ros.pilot.policy import DEFAULT_LEARNER
 from caql_ros.records.events import Arrival, Event
 from caql_ros.simulation.run import simulate
-from caql_ros.team.agent import COORDINATORS, Agent
 from caql_ros.team.evaluation import evaluate
 from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
@@ -34,19 +31,6 @@ class Point(NamedTuple):
     """Steps trained on, or else the minute at which the period ends."""
     figures: dict[str, float]
     """The first is the score."""
-
-
-def use_coordinator(agent: Agent, name: str) -> None:
-    """Give an agent a built-in coordinator, or the one that `module:Class` makes from the agent."""
-    if name in COORDINATORS:
-        agent.use(name)
-        return
-    if ":" not in name:
-        raise InputError(f"unknown coordinator {not_one_of(name, COORDINATORS)} Name your own as module:Class.")
-    maker = plugins.find(name, "coordinator")
-    if not callable(getattr(maker, "choose", None)):
-        raise InputError(f"coordinator '{name}' is not a class with `choose(game, states, rng)`.")
-    agent.coordinator = maker(agent)
 
 
 def trained(

@@ -38,6 +38,8 @@ def comparison_figure(curves: Sequence[Mean], unit: str) -> Figure:
             style = STYLES[coordinators.index(contender[1]) % len(STYLES)]
             axes.plot(x, middle, style, color=colour(number))
             axes.fill_between(x, low, high, color=colour(number), alpha=0.15, linewidth=0)
+        if score != "return":  # A count cannot be negative, though the interval of a few seeds can.
+            axes.set_ylim(bottom=max(axes.get_ylim()[0], 0))
         if unit == "steps":
             axes.set_xscale("log" if min(x) > 0 else "symlog")
         xlabel = "team steps learned from" if unit == "steps" else "simulated minutes"

@@ -21,6 +21,7 @@ from caql_ros.world.steps import Steps
 
 COORDINATORS = ("abap", "central", "uncoordinated")
 DISC_RADIUS = 0.3
+"""Metres. A past play from further off than about a TurtleBot's longest move says little about this state."""
 
 
 class Decision(NamedTuple):
@@ -69,6 +70,11 @@ class Agent:
         if not learner.active.all():
             positions = np.where(learner.active[:, None], positions, learner.goals)
         stage = learner.stage(positions, self.index)
+        if stage.q.shape != (shape := (len(positions), self.scenario.n_moves ** stage.members.shape[1])):
+            raise InputError(
+                f"{type(learner).__name__}.stage gave q of the shape {stage.q.shape}, and not {shape}. "
+                f"Give a row an episode, and a column for each joint move: a robot has {self.scenario.n_moves} moves."
+            )
         epsilon = self.settings.epsilon if learner.epsilon is None else learner.epsilon
         seat = stage.members[0].tolist().index(self.index)
         game = VirtualGame(stage.q, stage.members, seat, self.scenario.n_moves, epsilon)

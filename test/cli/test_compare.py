@@ -30,6 +30,21 @@ class North:
 
     def choose(self, game, states, rng):
         return np.zeros(len(states), int)
+
+class Bare:
+    choose = North.choose
+
+class Values(North):
+    def choose(self, game, states, rng):
+        return game.q.max(2)
+
+class Backwards(North):
+    def choose(self, game, states, rng):
+        return np.full(len(states), -1)
+
+class NoWait(Learner):
+    def stage(self, positions, robot):
+        return Stage(np.full((len(positions), 1), robot), np.zeros((len(positions), 4)))
 """
 
 
@@ -68,6 +83,22 @@ def test_own_learners_and_coordinators_run_in_worker_processes(tmp_path):
     assert len(set(seeds)) == 2 and [float(mean[key]) for key in ("mean", "low", "high")] == list(interval(seeds))
     with Image.open(tmp_path / "comparison/curves.png") as picture:
         assert picture.width > 400
+
+
+@pytest.mark.parametrize(
+    ("learner", "coordinator", "cause"),
+    [
+        ("Homing", "Bare", r"needs `__init__\(self, agent\)`"),
+        ("Homing", "Values", r"of the shape \(3, 5\)"),
+        ("Homing", "Backwards", "from 0 to 4"),
+        ("NoWait", "North", "a robot has 5 moves"),
+    ],
+)
+def test_a_mistake_in_a_users_class_is_named(learner, coordinator, cause, tmp_path, monkeypatch):
+    (tmp_path / "slips.py").write_text(OWN)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        Comparison([load_scenario("room")], [f"slips:{learner}"], [f"slips:{coordinator}"], [0], [10], 3).run(1)
 
 
 def test_pilots_are_scored_by_their_goals_in_each_period():

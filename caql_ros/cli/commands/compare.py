@@ -25,7 +25,7 @@ FILES = ("runs.csv", "summary.csv", "curves.png")
     "coordinators",
     multiple=True,
     default=["abap"],
-    help="abap, central, uncoordinated or module:Class. Repeat it for several.",
+    help="abap, central, uncoordinated or, without --minutes, module:Class. Repeat it for several.",
 )
 @click.option("--seeds", type=click.IntRange(1, 10_000), default=5, help="How many seeds, counted from --seed.")
 @click.option(
