@@ -48,6 +48,8 @@ animate corridor.npz --out corridor.gif
 animate swap16.npz --out swap16.gif
 report corridor.npz
 report swap16.npz
+report paper_room.npz
+report aisles
 compare paper_room --seeds 2 --jobs 1
 compare warehouse --learner replay --learner none --minutes 1 --seeds 2 --jobs 1
 analyze two_equilibria --out game.png

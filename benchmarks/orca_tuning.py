@@ -2,7 +2,7 @@
 
 Each scenario gets the setting with the least mean time over three seeds that no other section uses, where a failed lap
 counts as 2.5 times the limit. A setting is dropped once its laps so far average 5% over the best. ORCA reads its
-settings from these rows.
+settings from these rows: `margin` is in metres, `horizon` in seconds and `keep_right` in degrees.
 """
 
 from __future__ import annotations

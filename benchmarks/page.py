@@ -16,7 +16,7 @@ PAGE = store.RESULTS.with_suffix(".md")
 # These store a row for each run, and their modules' `summary` makes the table. The others are shown as stored, so the
 # page needs neither ROS nor a peer's library.
 SUMMED_UP = ("laps", "endless", "outage", "scenarios", "instances", "floors")
-CSV_ONLY = ("orca_tuning", "commands", "calls")
+CSV_ONLY = ("commands", "calls")  # Their tables are too long for the page.
 OPENING = """# Results
 
 `python -m benchmarks page` writes this page from the files in [results/](results/), which hold every run.

@@ -3,8 +3,7 @@
 A team is trained in the step simulator for each seed, and tested from random starts under ABAP unless the command says
 otherwise. The optimum's return is 39.8 in `paper_room` and 37.4 in `paper_corridor`. `replay` is given the floor plan
 and the reward, and is near that optimum untrained, so its rows measure planning and not learning.
-On robots, an episode fails when the team goes round in circles, and a lap can fail so too.
-`python -m benchmarks.online`, of version 0.1.0, tested 5,000 episodes under central play.
+In the TurtleBots' scenarios, an episode fails when the team goes round in circles, and a lap can fail so too.
 """
 
 from __future__ import annotations
@@ -46,6 +45,7 @@ def main(
             tests = list(each(measure, ((task, learner, steps, coordinator, episodes, seed) for seed in seeds), jobs))
             returns, scenario = [test["return_mean"] for test in tests], load_scenario(task)
             row = {"Scenario": f"`{scenario.name}`", "Learner": f"`{learner}`", "Steps": f"{steps:,}"}
+            row["Seeds"] = str(len(seeds))
             if scenario.is_points:
                 yield row | {"Median return": f"{np.median(returns):.2f}", "Worst seed": f"{min(returns):.2f}"}
             else:
