@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from caql_ros.bringup import amcl, gazebo, rviz
-from caql_ros.bringup.discovery import greet_often, isolate, require_isolation
+from caql_ros.bringup.discovery import greet_often, isolate, require_isolation, without_shared_memory
 from caql_ros.bringup.packages import require_ros
 from caql_ros.bringup.plan import Plan
 from caql_ros.bringup.process import OnExit, Process, hosted, node, program
-from caql_ros.bringup.transport import without_shared_memory
 from caql_ros.errors import InputError
 from caql_ros.learning import plugins
 from caql_ros.pilot.policy import needs_training

@@ -1,33 +1,25 @@
-"""How a run's processes are found: soon by every newcomer, and in a simulation from this machine only."""
+"""How a run's processes are found and reached: soon by every newcomer, and in a simulation from this machine only."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
+from caql_ros.bringup import fast_dds
 from caql_ros.errors import InputError
-from caql_ros.ros.local_simulation import domain, local_discovery
+from caql_ros.ros.local_simulation import local_discovery
 
-REACHED = 32  # Fast DDS greets only the first so many processes of a machine, so two later ones would never meet.
 ONLOOKERS = 8  # Processes that are allowed for beside the run's own.
-PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")  # Since and before Kilted
-
-# Fast DDS greets before it listens. So a new process often loses the answer of one on its own machine, and knows
-# nothing of it until its next greeting, which by default is 3 s away.
-PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
-<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
-  <participant profile_name="caql_ros" is_default_profile="true"><rtps><builtin>
-    <discovery_config><leaseAnnouncement><sec>0</sec><nanosec>400000000</nanosec></leaseAnnouncement></discovery_config>
-    {peers}
-  </builtin></rtps></participant>
-</profiles>
-"""
-PEER = "<locator><udpv4><address>127.0.0.1</address><port>{port}</port></udpv4></locator>"
 
 
 def greet_often(folder: Path) -> dict[str, str]:
-    """The environment of a process that must be found at once, as the hub by `caql stop`. A lab's profile stays."""
-    return {} if any(map(os.environ.get, PROFILE_VARIABLES)) else _profile(folder)
+    """The environment of a real run's hub, which `caql stop` must find at once. It is off shared memory too."""
+    return _over_udp(folder / "dds.xml", greet_often=True)
+
+
+def without_shared_memory(folder: Path) -> dict[str, str]:
+    """The environment of a node aboard, where a guard that blocked the standby would leave the base driving."""
+    return _over_udp(folder / "aboard.xml", greet_often=False)
 
 
 def require_isolation() -> None:
@@ -41,21 +33,30 @@ def require_isolation() -> None:
 
 
 def isolate(folder: Path, processes: int) -> dict[str, str]:
-    """The environment of a simulation of so many processes. It replaces a lab's profile, which may name robots."""
+    """The environment of a simulation of so many processes. It replaces a lab's profile, which may name robots.
+
+    Its time waits for every node, so one node that is blocked in shared memory would stop it for good.
+    """
     environment = local_discovery() | {"GZ_IP": "127.0.0.1", "GZ_PARTITION": folder.name}
-    if os.environ.get("ROS_DISTRO") == "humble":  # It discovers by multicast on the loopback, which reaches all.
-        processes = 0
-    first = 7410 + 250 * domain()  # RTPS's ports for unicast discovery
-    peers = "".join(PEER.format(port=first + 2 * k) for k in range(REACHED, processes + ONLOOKERS))
-    return environment | _profile(folder, peers and f"<initialPeersList>{peers}</initialPeersList>")
+    # Fast DDS would also read a profile that lies in the current folder, or that the other version's variable names.
+    environment["SKIP_DEFAULT_XML_FILE"] = "1"
+    environment |= {name: "" for name in fast_dds.VARIABLES.values() if os.environ.get(name)}
+    if _is_humble():  # Its way of keeping to this machine always adds shared memory.
+        return environment | fast_dds.profile(folder / "dds.xml", greet_often=True)
+    reach = max(fast_dds.REACHED, processes + ONLOOKERS)
+    return environment | fast_dds.profile(folder / "dds.xml", greet_often=True, udp_only=True, local=reach)
 
 
-def profile_variable() -> str:
-    """The environment variable in which this distribution's Fast DDS looks for a profile."""
-    return PROFILE_VARIABLES[os.environ.get("ROS_DISTRO") in ("humble", "jazzy")]
+def _over_udp(file: Path, greet_often: bool) -> dict[str, str]:
+    """The environment of a real run's process. It finds the same peers as it would without."""
+    udp = {"FASTDDS_BUILTIN_TRANSPORTS": os.environ.get("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")}
+    if fast_dds.lab_has_profile():  # The lab's own settings stay.
+        return udp
+    if os.environ.get("ROS_STATIC_PEERS"):  # ROS ignores them once a profile sets the range.
+        return udp | fast_dds.profile(file, greet_often=greet_often)
+    local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST" and not _is_humble()
+    return fast_dds.profile(file, greet_often=greet_often, udp_only=True, local=fast_dds.REACHED if local else 0)
 
 
-def _profile(folder: Path, peers: str = "") -> dict[str, str]:
-    file = folder / "dds.xml"
-    file.write_text(PROFILE.format(peers=peers))
-    return {profile_variable(): str(file)}
+def _is_humble() -> bool:
+    return os.environ.get("ROS_DISTRO") == "humble"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 # On the loopback Cyclone DDS gives each process an index, and by default has only 10 (Humble) or 33. A domain has ports
 # for 120. `rmw_cyclonedds` reads CYCLONEDDS_URI after its own settings, so this overrides them.
@@ -28,6 +29,14 @@ def local_discovery() -> dict[str, str]:
         "CYCLONEDDS_URI": CYCLONE,
         **({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {}),
     }
+
+
+def hears_the_network() -> bool:
+    """Whether this process listens for the greetings that DDS sends to a whole network."""
+    port = 7400 + 250 * domain()  # RTPS's port for discovery by multicast
+    sockets = [line.split() for line in Path("/proc/self/net/udp").read_text().splitlines()[1:]]
+    on_port = {f"socket:[{inode}]" for _, address, *_, inode, _, _, _ in sockets if address.endswith(f":{port:04X}")}
+    return any(file.resolve().name in on_port for file in Path("/proc/self/fd").iterdir())
 
 
 def announce() -> socket.socket:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from caql_ros.errors import RunError
-from caql_ros.ros import protocol
+from caql_ros.ros import local_simulation, protocol
 from caql_ros.ros.node import RunNode, run_nodes
 
 # Seconds for the domain's other nodes to introduce themselves. A hub soon does, and a guard within DDS's default 3 s.
@@ -35,6 +36,13 @@ class Preflight(RunNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("preflight", **options)
+        # With this range only a profile keeps a simulation to this machine, and Fast DDS goes on without a bad one.
+        by_profile = self.settings.simulated and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "SYSTEM_DEFAULT"
+        if by_profile and local_simulation.hears_the_network():
+            raise RunError(
+                "Fast DDS has not taken the profile that keeps a simulation from reaching real robots. "
+                "Simulate with RMW_IMPLEMENTATION=rmw_cyclonedds_cpp."
+            )
         self._robot = self.parameter("robot", "", "The robot that this machine is aboard, if any")
         self.create_timer(DISCOVERY_ABOARD if self._robot else DISCOVERY, self._look)
 

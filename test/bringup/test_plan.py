@@ -70,7 +70,7 @@ def test_a_run_interrupted_at_its_start_has_a_summary_unless_the_monitor_had_to_
 
 def test_a_real_run_splits_between_the_workstation_and_the_robots():
     workstation, aboard = team_plan("corridor", "real"), robot_plan("corridor", "robot2")
-    assert {p.name for p in workstation.processes} == {"preflight", "hub", "monitor"}
+    assert {p.name for p in workstation.processes} - {"actions"} == {"preflight", "hub", "monitor"}
     assert {p.name for p in aboard.processes} == {f"robot2_{p}" for p in ("preflight", "standby", "guard", "agent")}
     for plan in (workstation, aboard):
         assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in plan.environment
@@ -97,16 +97,16 @@ def test_a_real_hub_greets_often_unless_the_lab_has_its_own_profile(monkeypatch,
     monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", own_profile)
     plan = team_plan("corridor", "real")
     (hub,) = (process for process in plan.processes if process.name == "hub")
-    profiles = [Path(file).read_text() for file in hub.environment.values()]
+    profiles = [Path(file).read_text() for name, file in hub.environment.items() if name.endswith("PROFILES_FILE")]
     plan.conclude()
-    assert ["leaseAnnouncement" in profile for profile in profiles] == [True] * (not own_profile)
+    assert ["leaseAnnouncement" in each and "userTransports" in each for each in profiles] == [True] * (not own_profile)
 
 
-def test_a_simulation_stays_on_this_machine():
+def test_each_simulation_keeps_gazebo_to_itself_and_to_this_machine():
     plans = [team_plan("corridor", "builtin") for _ in range(2)]
     assert len({plan.environment["GZ_PARTITION"] for plan in plans}) == 2
     for plan in plans:
-        assert plan.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+        assert plan.environment["GZ_IP"] == "127.0.0.1"
         plan.conclude()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -107,11 +108,14 @@ def test_a_simulation_waits_for_frozen_nodes_and_outlives_killed_ones(tmp_path):
             os.kill(pid, signal.SIGCONT)
         assert not any(any(state.stranded) for state in run.states if state.armed)
         before = run.wait_for_state(lambda state: state.lap and (tmp_path / "kept/a.npz").exists())
-        after = before
-        for node in (["caql_ros.ros.agent", "__ns:=/a"], ["caql_ros.ros.guard", "__ns:=/b"], ["caql_ros.ros.hub"]):
-            run.wait_to_drive()  # So that no kill falls on the tick that ends a lap.
-            run.kill(*node)
-            after = run.wait_for_state(lambda state, lap=after.lap: state.lap > lap)
+        if os.environ.get("ROS_DISTRO") != "humble":
+            # A node that is killed with a lock in shared memory can block the rest. Few kills fall on such a moment.
+            maps = [Path(f"/proc/{pid}/maps").read_text() for pid in run.children()]
+            assert not any(re.search(r"/dev/shm/fast\w+_port", text) for text in maps)
+        run.kill("caql_ros.ros.agent", "__ns:=/a")
+        run.kill("caql_ros.ros.guard", "__ns:=/b")
+        run.kill("caql_ros.ros.hub")
+        after = run.wait_for_state(lambda state: state.lap >= before.lap + 2)
         run.wait_to_drive()  # The monitor may be a moment behind the watcher.
         run.process.terminate()
         status, summary = run.finish()
