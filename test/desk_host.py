@@ -3,12 +3,14 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import rclpy
 from gliders import TICK, Gliders, lab
 
 from caql_ros.jobs.journal import Journal
+from caql_ros.ros.jobs.actions import Nav2Actions
 from caql_ros.ros.jobs.desk import JobDesk
 
 
@@ -25,6 +27,8 @@ def main(journal):
     rclpy.init()
     node, team = rclpy.create_node("desk_host"), Gliders(lab(), None, Journal(Path(journal)))
     desk = JobDesk(node, team.dispatcher)
+    if find_spec("nav2_msgs"):
+        Nav2Actions(node, team.dispatcher.scenario)
 
     def tick():
         team.run(4 * TICK)

@@ -122,12 +122,12 @@ class LiveRun:
 
 
 @contextmanager
-def simulation(scenario, *options, meet=True):
+def simulation(scenario, *options, meet=True, variables=None):
     command = [*CAQL, "run", str(scenario), "--backend", "builtin", "--speed", "0", "--json", *map(str, options)]
     with (
         visitor("watcher") as node,
         tempfile.NamedTemporaryFile() as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=environment()) as process,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=variables or environment()) as process,
     ):
         try:
             run = LiveRun(node, process, log)

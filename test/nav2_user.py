@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 
 import rclpy
 from lifecycle_msgs.srv import GetState
@@ -43,19 +44,33 @@ def outcome(future):
     return [wait(future).status, getattr(future.result().result, "error_msg", None)]
 
 
+def tour():
+    seen = {
+        "panel": call(Trigger, "lifecycle_manager_navigation/is_active").success,
+        "commander": call(GetState, "bt_navigator/get_state").current_state.label,
+        "in_wall": outcome(go(6.0, 2.0)[1]),
+        "in_odom": outcome(go(2.0, 2.0, frame="odom")[1]),
+    }
+    handle, result = go(7.0, 3.0)
+    wait(handle.cancel_goal_async())
+    seen["cancelled"] = outcome(result)
+    older, newer = go(7.0, 3.0)[1], go(5.0, 2.0, 1.0)[1]
+    seen["preempted"], seen["reached"] = outcome(older), outcome(newer)
+    seen["feedback"] = [
+        [each.current_pose.pose.position.x, each.distance_remaining, each.estimated_time_remaining.sec]
+        for each in feedback
+    ]
+    return seen
+
+
+def errand(x, y):
+    """One goal. A line says when it is under way."""
+    result = go(float(x), float(y))[1]
+    while not (feedback or result.done()):
+        rclpy.spin_once(node)
+    print("under way", flush=True)
+    return outcome(result)
+
+
 action.wait_for_server()
-seen = {
-    "panel": call(Trigger, "lifecycle_manager_navigation/is_active").success,
-    "commander": call(GetState, "bt_navigator/get_state").current_state.label,
-    "in_wall": outcome(go(6.0, 2.0)[1]),
-    "in_odom": outcome(go(2.0, 2.0, frame="odom")[1]),
-}
-handle, result = go(7.0, 3.0)
-wait(handle.cancel_goal_async())
-seen["cancelled"] = outcome(result)
-older, newer = go(7.0, 3.0)[1], go(5.0, 2.0, 1.0)[1]
-seen["preempted"], seen["reached"] = outcome(older), outcome(newer)
-seen["feedback"] = [
-    [each.current_pose.pose.position.x, each.distance_remaining, each.estimated_time_remaining.sec] for each in feedback
-]
-print(json.dumps(seen))
+print(json.dumps(errand(*sys.argv[1:]) if sys.argv[1:] else tour()))

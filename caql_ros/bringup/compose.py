@@ -7,6 +7,7 @@ import math
 import os
 import tempfile
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,8 @@ def team_plan(scenario: str | Path, backend: str = "auto", **options: Any) -> Pl
     hub = node("ros.hub", settings, on_exit=OnExit.RESTART)
     hub = replace(hub, environment={} if settings.simulated else greet_often(settings.folder))
     processes = [hub, node("ros.monitor", settings, on_exit=OnExit.END)]
+    if find_spec("nav2_msgs"):
+        processes.append(node("ros.jobs.actions", settings, on_exit=OnExit.RESTART))
     if settings.simulated:
         processes += [node("ros.simulator", settings)] if backend == "builtin" else gazebo.processes(settings)
         processes += _simulated_robots(settings)

@@ -18,6 +18,7 @@ def overview(dispatcher: Dispatcher) -> dict[str, Any]:
     ledger = dispatcher.ledger
     return {
         "scenario": dispatcher.scenario.name,
+        "seconds": round(ledger.seconds, 3),
         "laps": dispatcher.routine.laps,
         "robots": {member.name: _robot(member) for member in dispatcher.team},
         "counts": {"open": len(ledger.open), **{state.value: ledger.endings[state.value] for state in ENDINGS}},

@@ -11,7 +11,7 @@ from caql_ros.errors import InputError
 from caql_ros.files import CONFIG, read_yaml, validate
 from caql_ros.jobs.admission import Wish
 from caql_ros.jobs.dispatcher import Dispatcher
-from caql_ros.jobs.job import Job, check_length
+from caql_ros.jobs.job import Job, Source, check_length
 from caql_ros.values.limit import solo_seconds
 from caql_ros.world.scenario import Place, Scenario
 
@@ -33,7 +33,10 @@ def submit_request(dispatcher: Dispatcher, text: str) -> Job:
     except InputError as error:
         return dispatcher.refuse(label(request, "job"), str(error))
     wishes = [_wish(stop, request.get("dwell", 0.0)) for stop in request["places"]]
-    return dispatcher.submit(wishes, request.get("robot"), request.get("job"))
+    source = Source.GOAL if request.get("preempt") else Source.USER
+    if source == Source.GOAL and not request.get("robot"):
+        return dispatcher.refuse(label(request, "job"), "a job with `preempt` needs a `robot`.")
+    return dispatcher.submit(wishes, request.get("robot"), request.get("job"), source)
 
 
 def parse(text: str) -> dict[str, Any]:

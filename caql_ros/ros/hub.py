@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from geometry_msgs.msg import Pose, PoseArray
@@ -18,6 +19,7 @@ from caql_ros.records.events import NAMES, Event
 from caql_ros.ros import protocol
 from caql_ros.ros.clocks import GuardsClock, WallClock
 from caql_ros.ros.diagnostics import Diagnostics
+from caql_ros.ros.jobs.actions import Nav2Actions
 from caql_ros.ros.jobs.desk import JobDesk
 from caql_ros.ros.node import RunNode, run_nodes
 from caql_ros.ros.operator_desk import OperatorDesk
@@ -106,6 +108,27 @@ class Hub(RunNode):
         self._tell(self._run.state)
 
 
+class LoneHub(Hub):
+    """A hub that is started by itself. No one starts a node for Nav2's actions then, so it serves them too."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._actions = Nav2Actions(self, self.scenario) if find_spec("nav2_msgs") else None
+
+    def close(self) -> None:
+        """Also leave no action's client waiting."""
+        try:
+            super().close()
+        finally:
+            if self._actions:
+                self._actions.close()
+
+
 def main() -> None:
-    """`ros2 run caql_ros pose_hub`."""
+    """Run the hub of a plan."""
     run_nodes(Hub)
+
+
+def main_alone() -> None:
+    """`ros2 run caql_ros pose_hub`."""
+    run_nodes(LoneHub)

@@ -18,6 +18,7 @@ job:
     version: {const: 1}
     job: *label
     robot: {type: [string, "null"], maxLength: 64}
+    preempt: {type: boolean}
     dwell: *dwell
     places:
       type: array

@@ -29,6 +29,7 @@ def test_every_form_of_a_place_and_a_dwell():
         ('"places": [[NaN, 1]]', "a finite number"),
         ('"places": [{"place": "desk", "dwel": 1}]', "Did you mean 'dwell'"),
         ('"places": ["desk"], "dwell": -1', "0 to 86400 seconds"),
+        ('"places": ["desk"], "preempt": true', "needs a `robot`"),
         ('"places": ["k\\udcfcche"]', "not UTF-8"),
     ],
 )
@@ -37,7 +38,7 @@ def test_a_bad_request_is_refused_under_its_own_id(keys, message):
     assert (job.id, job.state, job.reason, message in job.text) == ("mine", "refused", "bad_request", True)
 
 
-KEYS = st.sampled_from(["job", "robot", "dwell", "places", "place"])
+KEYS = st.sampled_from(["job", "robot", "dwell", "places", "place", "preempt"])
 LEAVES = (
     st.none()
     | st.booleans()

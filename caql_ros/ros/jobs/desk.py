@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import importlib.util
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.clock import Clock, ClockType
@@ -21,10 +20,7 @@ from caql_ros.records.events import Event, JobChange
 from caql_ros.ros.jobs import topics
 from caql_ros.ros.jobs.goals import place_of
 
-if TYPE_CHECKING:
-    from caql_ros.ros.jobs.nav2 import Nav2Server
-
-REPORT_EVERY = 0.25  # s of real time between statuses, and between an action's feedback.
+REPORT_EVERY = 0.25  # s of real time between statuses.
 REMEMBERED = 2000  # Answers. Far more than can be under way at once.
 
 
@@ -46,11 +42,6 @@ class JobDesk:
         self._listen(topics.KEEP_OUT, self._keep_out)
         for index, name in enumerate(dispatcher.scenario.names):
             node.create_subscription(PoseStamped, f"/{name}/goal_pose", partial(self._goal_pose, index), 10)
-        self._actions: list[Nav2Server] = []
-        if importlib.util.find_spec("nav2_msgs"):
-            from caql_ros.ros.jobs import nav2
-
-            self._actions = [nav2.Nav2Server(node, dispatcher, member) for member in dispatcher.team]
         node.create_timer(REPORT_EVERY, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def update(self, events: Iterable[Event], phase: str, why: str = "") -> None:
@@ -59,8 +50,6 @@ class JobDesk:
         changed = [event.job for event in events if isinstance(event, JobChange)]
         for job_id in dict.fromkeys(changed):
             self._answer(job_id, asked=False)
-        for action in self._actions if changed else ():
-            action.report()
 
     def _listen(self, topic: str, callback: Callable[[str], None]) -> None:
         self._node.create_subscription(String, topic, lambda text: callback(text.data.strip()), topics.EVERY)
@@ -102,8 +91,6 @@ class JobDesk:
     def _report(self) -> None:
         if self._status.get_subscription_count():
             self._status.publish(topics.as_message({**self._run, **overview(self._dispatcher)}))
-        for action in self._actions:
-            action.report()
 
 
 def _remember(memory: OrderedDict[str, Any], key: str, value: Any) -> None:
