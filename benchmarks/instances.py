@@ -7,7 +7,6 @@ on the grid, with exact positions and no bodies, so only their success is compar
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ import numpy as np
 
 from benchmarks import contenders as who
 from benchmarks.floor_plans import CELL
+from benchmarks.instance_file import read_instances
 from benchmarks.runs import grouped, lap_figures, one_lap, successes
 from benchmarks.section import each, section, seeded
 from benchmarks.store import Row
@@ -68,7 +68,7 @@ def main(
     solved_by: str | None,
     time_limit: float,
 ) -> Iterator[Row]:
-    lines = [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    lines = read_instances(file)
     chosen = [line for line in lines[first:][:count] if line.get("published", {}).get(solved_by, 0) is not None]
     cases = ((file.name, line, one, seed, time_limit) for one in contenders for line in chosen for seed in seeds)
     return each(measure, cases, jobs)

@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from benchmarks import store
 from benchmarks.store import Row
+from caql_ros.errors import InputError
 
 
 def section(*case: str) -> Callable[[Callable[..., Iterable[Row]]], click.Command]:
@@ -39,6 +40,8 @@ def section(*case: str) -> Callable[[Callable[..., Iterable[Row]]], click.Comman
                         measured = {_values(row, case) for row in rows}
                         kept = [old for old in store.read(name) if _values(old, case) not in measured]
                         store.write(name, kept + rows)
+            except InputError as error:
+                raise click.ClickException(str(error)) from error
             finally:
                 if rows:
                     click.echo(page.table(name, rows))

@@ -64,13 +64,17 @@ def validate(data: Any, schema: dict[str, Any], source: str | Path) -> None:
     error = min(validator.iter_errors(data), key=lambda e: e.validator != "additionalProperties", default=None)
     if error is None:
         return
-    if data is None:
-        error.message = "the file is empty"
+    if error.instance is None:
+        error.message = "the file is empty" if data is None else "has no value"
     message = error.message if len(error.message) < 160 else f"{error.message[:70]} ... {error.message[-70:]}"
     spec: Any = error.schema
     if error.validator == "additionalProperties":
         known = list(spec["properties"])
         message = "unknown key " + not_one_of(next(str(k) for k in error.instance if k not in known), known)
+    elif error.validator == "dependencies":
+        needs = ((key, other) for key, others in spec["dependencies"].items() for other in others)
+        missing = (pair for pair in needs if pair[0] in error.instance and pair[1] not in error.instance)
+        message = "`{}` needs `{}` beside it.".format(*next(missing))
     elif "description" in spec:
         if error.validator in ("pattern", "anyOf"):  # The library's words for these are about the schema.
             message = f"{error.instance!r:.70} is not valid"

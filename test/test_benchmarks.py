@@ -1,5 +1,7 @@
 """The benchmarks' own machinery: stored rows, the page, generated floors and the PIBT peer."""
 
+import json
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -39,3 +41,20 @@ def test_a_generated_floor_is_a_valid_scenario_with_somewhere_to_go(seed):
 def test_pibt_swaps_in_a_dead_end_and_turns_a_full_ring(instance):
     scenario = instances.instance_scenario(instance)
     assert not simulate(scenario, laps=1, driver=PibtTeam(scenario, 0).driver, time_limit=60).failure
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("}", ",}", "not JSON"),
+        ('"name": "ring", ', "", "'name' is a required"),
+        ('"starts": [[0, 0]', '"starts": [["n/a", 0]', "starts[0][0]"),
+        ('"starts": [[0, 0], ', '"starts": [', "has 3 starts, and 4 goals"),
+        ('".."]', '"..."]', "differ in length"),
+    ],
+)
+def test_a_mistake_in_a_file_of_instances_is_named_with_its_line(old, new, cause, tmp_path):
+    good = json.dumps({"name": "ring", **RING})
+    (tmp_path / "rings.jsonl").write_text(f"{good}\n\n{good.replace(old, new)}\n", encoding="utf-8-sig")
+    ran = CliRunner().invoke(instances.main, [str(tmp_path / "rings.jsonl"), "--dry"])
+    assert ran.exit_code == 1 and "line 3: " in ran.output and cause in ran.output

@@ -50,6 +50,16 @@ def test_a_file_that_would_swell_or_crash_is_refused(tmp_path, text, cause):
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("width:", "file: width: has no value"), ("height: 1", "file: `height` needs `width` beside it.")],
+)
+def test_an_empty_value_and_a_missing_companion_are_told_in_plain_words(tmp_path, text, message):
+    schema = {"properties": {"width": {"type": "number"}}, "dependencies": {"height": ["width"]}}
+    with pytest.raises(InputError, match=message):
+        validate(read(tmp_path, text), schema, "file")
+
+
 def test_test_files_have_unique_names():
     """ROS's `launch_testing` plugin imports them by base name, and collects nothing if two share one."""
     names = Counter(path.name for path in Path(__file__).parent.rglob("test_*.py"))
