@@ -16,7 +16,7 @@ from caql_ros.games.policy_chain import inertial
 from caql_ros.games.response_graph import is_weakly_acyclic, longest_path
 from caql_ros.team.phased_play import play_phases
 
-MOST_PHASES = 200
+MOST_PHASES = 200  # Bounds the learner's run where the chain is very slow to end.
 
 
 class Analysis:

@@ -13,7 +13,7 @@ from caql_ros.learning.qssa import QSSA, Features, error_bound, one_over_n
 _STAY = 0.1 + 0.7 * np.eye(3)
 MDP = FiniteGame(np.array([[[0.0, 0.5], [1.0, 0.0], [2.0, 1.5]]]), np.stack([_STAY, np.roll(_STAY, 1, 1)], 1), [0.0])
 SOFT_SETS = np.array([[1.0, 0.0], [0.9, 0.1], [0.6, 0.4]])
-DISCOUNTS = (0.3, 0.95)
+DISCOUNTS = (0.3, 0.95)  # Below and above ½, past which Theorem 3's rate fails.
 RUNS = 10
 
 

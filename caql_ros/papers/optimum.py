@@ -16,7 +16,7 @@ from caql_ros.world.floor import UNIT
 from caql_ros.world.scenario import Scenario
 from caql_ros.world.steps import no_steps
 
-CELLS_ACROSS = 20
+CELLS_ACROSS = 20  # Of the floor. A goal corner is then two cells wide.
 
 
 class Optimum(Learner):

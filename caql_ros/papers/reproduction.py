@@ -15,7 +15,7 @@ from caql_ros.papers.runs import SETTLED, Run, Setting, Sweep, Swept, Table
 from caql_ros.papers.slides import EXPERIMENTS, Curves
 from caql_ros.parallel import run_jobs
 
-_SEEDS_A_JOB = 20
+_SEEDS_A_JOB = 20  # They learn side by side, which shares NumPy's cost a call among them.
 
 
 class Size(NamedTuple):

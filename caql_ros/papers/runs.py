@@ -60,7 +60,7 @@ class Setting(NamedTuple):
 
 SETTLED = {"hard": Setting(0.8, "sets"), "soft": Setting(0.6, "sets")}
 """By partition. Chosen in the room, on other random draws than any seed here makes: see docs/reproducing.md."""
-SWEPT_TABLES = (1, 2)
+SWEPT_TABLES = (1, 2)  # Those of the room, where the paper has CAQL well ahead.
 
 
 class Swept(NamedTuple):

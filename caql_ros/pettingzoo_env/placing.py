@@ -9,9 +9,9 @@ import numpy as np
 
 from caql_ros.errors import InputError
 from caql_ros.world.scenario import Scenario
+from caql_ros.world.scenario_file import most_robots
 from caql_ros.world.simulator import StepSimulator
 
-MOST_ROBOTS = 100
 _CANDIDATES = 1000  # for one goal. If even 1% of the floor will do, all of them miss once in 23,000 draws.
 
 
@@ -35,8 +35,8 @@ def with_team_of(scenario: Scenario, count: int) -> Scenario:
     """The scenario's floor with `count` robots, of its own robots' kinds in turn. Their places are always the same."""
     if scenario.is_points:
         raise InputError(f"{scenario.name}: the paper's points come in twos. Leave out `robots`.")
-    if count not in range(1, MOST_ROBOTS + 1):
-        raise InputError(f"robots must be a whole number from 1 to {MOST_ROBOTS}, not {count}.")
+    if count not in range(1, most_robots() + 1):
+        raise InputError(f"robots must be a whole number from 1 to {most_robots()}, not {count}.")
     kinds = enumerate(islice(cycle(scenario.robots), int(count)), 1)
     team = replace(scenario, robots=tuple(replace(like, name=f"robot{k}", stations=(), ros={}) for k, like in kinds))
     starts, goals = StepSimulator(team, np.random.default_rng(0)).random_starts(2)

@@ -21,7 +21,7 @@ from caql_ros.plots.scenario import GOAL_KEY, PERSON_MARK, PROP_AREA, RUG_AREA, 
 
 KEEP_OUT_AREA: dict[str, Any] = {"facecolor": (*palette.ALARM, 0.15), "edgecolor": palette.ALARM, "linestyle": "--"}
 NOSE: dict[str, Any] = {"color": "white", "linewidth": 1.2, "zorder": 7}
-LAST_FRAME_MS = 1000
+LAST_FRAME_MS = 1000  # The pause shows where the loop begins again.
 PALETTE_FRAMES = 5  # Frames, spread over the footage, from which the GIF's colours are chosen.
 
 

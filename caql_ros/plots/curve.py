@@ -15,7 +15,7 @@ from caql_ros.team.training import train
 from caql_ros.world.scenario import Scenario
 
 POINT_EPISODES = 400  # The mean return is then good to about 0.2, which is less than a marker's size.
-DISC_EPISODES = 100
+DISC_EPISODES = 100  # Fewer, since a step of discs costs far more than one of points.
 
 
 class Curve(NamedTuple):

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from caql_ros.team.team import Team
 
 FRAME_RATE = 12.5  # A GIF counts in hundredths of a second.
-MOST_FRAMES = 400
-RUN_SPEED = 6.0
+MOST_FRAMES = 400  # Half a minute of animation, and a file of a few MB.
+RUN_SPEED = 6.0  # Times real time. A TurtleBot then moves about 0.1 m a frame, which looks smooth.
 TOP_SPEED = 24.0  # A robot then jumps 0.4 m a frame, which the eye can only just follow.
 FRAMES_A_STEP = 3
 

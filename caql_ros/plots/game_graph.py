@@ -13,7 +13,7 @@ from caql_ros.games.response_graph import edges
 from caql_ros.papers.analysis import Analysis
 from caql_ros.plots.saving import save_figure
 
-MOST_VERTICES = 144
+MOST_VERTICES = 144  # Twelve by twelve. The labels of more cannot be read.
 
 
 def draw_game_graph(analysis: Analysis, path: str | Path) -> None:

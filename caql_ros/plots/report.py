@@ -31,7 +31,7 @@ from caql_ros.team.policy_file import load_team
 from caql_ros.team.team import Team
 from caql_ros.world.scenario import Scenario
 
-EPISODES = 200
+EPISODES = 200  # A success rate is then good to a few per cent.
 MAPS = 4  # Robots whose values are drawn, unless they are named.
 TRIAL_MINUTES = 1.0  # Of random goals, for a team that has no lap to drive.
 TRIAL_ROBOT_SECONDS = 800.0

@@ -17,8 +17,8 @@ from caql_ros.world.floor import WAIT, Floor
 from caql_ros.world.scenario import Scenario
 
 SAMPLES = 96  # Along the floor's longer side.
-ARROW_EVERY = 5
-_TIE = 1e-6
+ARROW_EVERY = 5  # Samples, along each axis.
+_TIE = 1e-6  # Values that differ by less are equal but for rounding.
 
 
 class ValueMap(NamedTuple):

@@ -6,7 +6,7 @@ from collections import deque
 
 from caql_ros.motion.unicycle import TICK, Pose
 
-BACKLOG = 2000
+BACKLOG = 2000  # Poses kept for each robot, so that memory is bounded while one stream is silent.
 
 
 class Frames:

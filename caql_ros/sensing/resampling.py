@@ -12,7 +12,7 @@ from caql_ros.sensing.obstacles import outside
 from caql_ros.sensing.scan import Scan
 from caql_ros.world.models import RobotModel
 
-BEAMS = 360
+BEAMS = 360  # One a degree, as a TurtleBot3's lidar has.
 REACH = 3.5  # m. Beyond this a Pilot takes nothing to be there.
 DROPOUT = 3  # Beams to either side. A lidar drops single echoes, so only a wider silence shows that nothing is there.
 

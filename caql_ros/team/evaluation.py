@@ -13,9 +13,9 @@ from caql_ros.team.solo_driver import solo_steps
 from caql_ros.team.team import Team
 from caql_ros.world.simulator import StepSimulator
 
-EPISODE_STEPS = 100
+EPISODE_STEPS = 100  # The length of a test episode in the paper's tasks.
 STARTS = ("random", "scenario")
-_ROBOTS_AT_ONCE = 4000
+_ROBOTS_AT_ONCE = 4000  # Over all the episodes of a batch, which bounds the memory.
 
 
 @dataclass(frozen=True)

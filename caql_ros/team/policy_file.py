@@ -39,7 +39,7 @@ def pack_team(team: Team) -> dict[str, np.ndarray]:
         "memories": list(team.memories),
     }
     arrays: dict[str, np.ndarray] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
-    for agent in team.keepers:
+    for agent in team.one_per_learner:
         arrays[f"{agent.index}/history/states"] = agent.history.states
         arrays[f"{agent.index}/history/plays"] = agent.history.plays
         arrays.update({f"{agent.index}/learner/{key}": value for key, value in agent.learner.state().items()})
@@ -77,7 +77,7 @@ def unpack_team(
             raise InputError(f"trained on {trained.name}, and {scenario.name} has {difference}. Train on it instead.")
         find_learner(header["learner"])  # Refuses outside code, which `untrained` would take as the caller's choice.
         team = Team.untrained(scenario or trained, header["learner"], seed)
-        for agent in team.keepers:
+        for agent in team.one_per_learner:
             agent.learner.restore(_under(f"{agent.index}/learner/", arrays))
             agent.history.record(*(arrays[f"{agent.index}/history/{key}"][::-1] for key in ("states", "plays")))
         for agent in team.agents:

@@ -11,7 +11,7 @@ from caql_ros.team.team import Team
 from caql_ros.team.training import train
 from caql_ros.world.simulator import StepSimulator
 
-_MAX_STEPS = 3000
+_MAX_STEPS = 3000  # About 600 m of driving: a robot that is not home by then is stuck.
 
 
 def blind_policy(team: Team) -> Callable[[np.ndarray], np.ndarray]:

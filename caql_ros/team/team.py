@@ -49,7 +49,7 @@ class Team:
         return max(agent.steps for agent in self.agents)
 
     @property
-    def keepers(self) -> list[Agent]:
+    def one_per_learner(self) -> list[Agent]:
         """One agent for each distinct learner."""
         return list({id(agent.learner): agent for agent in reversed(self.agents)}.values())[::-1]
 
@@ -73,20 +73,20 @@ class Team:
 
     def observe(self, steps: Steps) -> None:
         """Let every agent learn from these steps."""
-        for agent in self.keepers:
+        for agent in self.one_per_learner:
             agent.observe(steps)
 
     def refit(self) -> None:
         """Bring every agent's values up to date with what it has observed."""
-        for agent in self.keepers:
+        for agent in self.one_per_learner:
             agent.learner.refit()
 
     def aim(self, goals: ArrayLike, active: np.ndarray | None = None) -> None:
         """Give the team new goals (N, 2)."""
-        for agent in self.keepers:
+        for agent in self.one_per_learner:
             agent.learner.aim(np.asarray(goals, float), active)
 
     def forget_calls(self) -> None:
         """Begin new episodes."""
-        for agent in self.keepers:
+        for agent in self.one_per_learner:
             agent.learner.forget_calls()

@@ -11,7 +11,7 @@ from caql_ros.world.scenario import Scenario
 from caql_ros.world.simulator import Outcome, StepSimulator
 from caql_ros.world.steps import Steps
 
-_REHEARSAL_BATCH = 100
+_PLAYS_AT_ONCE = 100  # Plays of one batch cannot follow each other, so a batch is a small part of the history.
 
 
 def train(
@@ -45,7 +45,7 @@ def learn(
             progress(len(batch.moves))
     team.refit()
     if not team.agents[0].learner.interleaved:
-        _rehearse(team)
+        _make_virtual_plays(team)
     team.forget_calls()
     return team
 
@@ -74,14 +74,14 @@ def _explore(team: Team, simulator: StepSimulator, steps: int) -> Iterator[Steps
         positions = restarted(simulator, outcome)
 
 
-def _rehearse(team: Team) -> None:
+def _make_virtual_plays(team: Team) -> None:
     """Replace the history's random moves by virtual plays of ABAP at the same states, now that Q is known."""
     positions = team.agents[0].history.states[::-1, :, :2]
-    for agent in team.keepers:
+    for agent in team.one_per_learner:
         agent.history.clear()
-    for start in range(0, len(positions), _REHEARSAL_BATCH):
-        batch = positions[start : start + _REHEARSAL_BATCH]
+    for start in range(0, len(positions), _PLAYS_AT_ONCE):
+        batch = positions[start : start + _PLAYS_AT_ONCE]
         team.forget_calls()
         plays = team.act(batch)
-        for agent in team.keepers:
+        for agent in team.one_per_learner:
             agent.remember(batch, plays)

@@ -21,10 +21,10 @@ UNIT = np.array([[0.0, 1.0], [0.0, -1.0], [1.0, 0.0], [-1.0, 0.0], [0.0, 0.0]])
 """Each move's direction in the floor's frame."""
 SIDE = np.abs(UNIT[:, ::-1])
 """The axis across each move."""
-TOUCH = 1e-9
-WALL_THICKNESS = 0.1
-_FAR = 1e9
-_BUCKET = 0.25
+TOUCH = 1e-9  # Metres. Distances that differ by less are equal but for rounding.
+WALL_THICKNESS = 0.1  # Metres, of the wall round the floor. It lies outside the bounds, and so takes no floor.
+_FAR = 1e9  # Metres that stand for no wall. Infinity would give NaN where it is multiplied by 0.
+_BUCKET = 0.25  # Metres across the squares by which nearby walls are looked up: about one move.
 
 
 def rotate(points: ArrayLike, angle: float) -> np.ndarray:

@@ -12,10 +12,11 @@ from caql_ros.errors import InputError
 from caql_ros.world.floor import Floor, rotate
 from caql_ros.world.maps import Grid, read_map
 
+# Time and memory grow with each of these, and a floor past them is more often a slip of units than a building.
 MAX_SPAN = 200.0
 MAX_BOUNDING_AREA = 10_000.0
 MAX_BOXES = 50_000
-_TURNED_RESOLUTION = 0.025
+_TURNED_RESOLUTION = 0.025  # Metres: half a usual map's pixel, so that turning narrows doors little.
 
 
 def box_floor(size: Sequence[float], obstacles: np.ndarray) -> tuple[Floor, float]:

@@ -17,7 +17,7 @@ MAX_IMAGE_PIXELS = 64_000_000
 MAX_ORIGIN = 100_000  # m, as for a scenario's coordinates. Much further out, rounding hides whether two things touch.
 _NO_YAW = 1e-5  # rad. A yaw below this is rounding: it moves a wall 200 m away by 2 mm.
 _MODES = ("trinary", "scale", "raw")
-_UNEXPLORED = 205
+_UNEXPLORED = 205  # The grey in which map savers write ground that was never seen.
 
 
 class Grid(NamedTuple):

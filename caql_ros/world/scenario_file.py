@@ -22,9 +22,9 @@ from caql_ros.world.rehearsal_check import check_rehearsal
 from caql_ros.world.scenario import Place, Rewards, Robot, Scenario, find_place
 
 HEADINGS = {"east": 0, "north": 90, "west": 180, "south": -90}
-MARGIN = 0.05
-DISC_STEP = (0.15, 0.25)
-POINT_STEP = (0.0, 0.3)
+MARGIN = 0.05  # Metres that a robot keeps beyond its swept radius, for errors of its pose.
+DISC_STEP = (0.15, 0.25)  # Metres: the shortest and longest move, about a second of a TurtleBot's driving.
+POINT_STEP = (0.0, 0.3)  # The same, as the paper has it.
 
 
 def builtin_names() -> list[str]:

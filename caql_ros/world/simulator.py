@@ -13,7 +13,7 @@ from caql_ros.world.rewards import judge
 from caql_ros.world.scenario import Scenario
 
 _CHUNK = 8192  # robots moved at a time, so that the work stays in the processor's cache
-_TRIES = 300
+_TRIES = 300  # Draws of one robot's start, before the floor is taken to be too crowded.
 
 
 class Outcome(NamedTuple):

@@ -9,7 +9,7 @@ import click
 
 from caql_ros.cli import options
 
-MOST_ROWS = 30
+MOST_ROWS = 30  # Of the table of ends, so that it fits on a screen.
 
 
 @click.command()

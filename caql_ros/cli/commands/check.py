@@ -6,7 +6,7 @@ import click
 
 from caql_ros.cli import options
 
-_GAPS_SHOWN = 10
+_GAPS_SHOWN = 10  # A ragged map can have hundreds, which would bury the rest.
 
 
 @click.command()

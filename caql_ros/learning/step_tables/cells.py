@@ -9,7 +9,7 @@ from caql_ros.world.floor import UNIT
 from caql_ros.world.free_space import FreeSpace
 
 MAX_CELLS = 1_000_000
-SAMPLES = 12
+SAMPLES = 12  # Points of a cell from which its moves are predicted.
 _AXIS, _SIGN = np.abs(UNIT[:4]).argmax(1), UNIT[:4].sum(1)
 
 

@@ -65,17 +65,17 @@ class Fleet:
 
     def value(self, positions: np.ndarray, robot: int) -> np.ndarray:
         """(E,): minus the steps that `robot` still needs, with those that it and the others will cost each other."""
-        outlook = self.lookahead.alone(positions)
-        return -outlook.remaining[:, robot] - self.lookahead.together(outlook)[0][:, robot, :, WAIT, WAIT].sum(1)
+        solo = self.lookahead.alone(positions)
+        return -solo.remaining[:, robot] - self.lookahead.together(solo)[0][:, robot, :, WAIT, WAIT].sum(1)
 
     def blind(self) -> Callable[[np.ndarray], np.ndarray]:
         """A policy, positions (E, N, 2) -> moves (E, N), in which each robot acts as if it were alone."""
         ahead, stalls = self.lookahead, Stalls(self._terrain.pitch)
 
         def moves(positions: np.ndarray) -> np.ndarray:
-            outlook = ahead.alone(positions)
-            stalls.add_costs(outlook, ahead.longest, outlook.regret, None)
-            best = outlook.regret.argmin(2)
+            solo = ahead.alone(positions)
+            stalls.add_costs(solo, ahead.longest, solo.regret, None)
+            best = solo.regret.argmin(2)
             stalls.expect(best)
             return best
 
@@ -83,9 +83,9 @@ class Fleet:
 
     def _joint_costs(self, positions: np.ndarray) -> JointCosts:
         ahead = self.lookahead
-        outlook = ahead.alone(positions)
-        own, (pair, risk) = outlook.regret.copy(), ahead.together(outlook)
-        self._stalls.add_costs(outlook, ahead.longest, own, pair)
+        solo = ahead.alone(positions)
+        own, (pair, risk) = solo.regret.copy(), ahead.together(solo)
+        self._stalls.add_costs(solo, ahead.longest, own, pair)
         pair *= _URGENCY
         # A conflict stops both robots, so it forfeits whatever their moves would have gained over waiting.
         e, j, k = np.nonzero(risk.any((3, 4)))

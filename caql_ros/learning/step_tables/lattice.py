@@ -39,7 +39,7 @@ class Lattice:
         """(nodes, 2)."""
         self.sweeps = self._sweeps(cells, pitch)
         """(nodes, 5, 2): the farthest that each move may go."""
-        self.toll = self._tolls(cells)
+        self.entry_cost = self._entry_costs(cells)
         """(nodes,): the steps that entering a node costs."""
         self._corners, self._spans = self._quadrants()
 
@@ -58,10 +58,10 @@ class Lattice:
         """(nodes, 5): the steps that each move loses on the way to the nodes `at_goal`; infinite at a wall."""
         source, move = np.nonzero(self.next[:, :WAIT] >= 0)
         target = self.next[source, move]
-        graph = sparse.csr_matrix((self.toll[target], (target, source)), (self.size, self.size))
+        graph = sparse.csr_matrix((self.entry_cost[target], (target, source)), (self.size, self.size))
         steps = dijkstra(graph, indices=at_goal, min_only=True)
         steps[np.isinf(steps)] = 0
-        regret = np.where(self.next >= 0, self.toll[self.next] + steps[self.next] - steps[:, None], np.inf)
+        regret = np.where(self.next >= 0, self.entry_cost[self.next] + steps[self.next] - steps[:, None], np.inf)
         regret[:, WAIT] = steps > 0
         return regret
 
@@ -101,14 +101,14 @@ class Lattice:
         offset[:, :WAIT] += UNIT[:WAIT] * np.maximum(beyond, 0)[..., None]
         return (self.places[:, None] + offset * (self.next >= 0)[..., None]).astype(np.float32)
 
-    def _tolls(self, cells: Cells) -> np.ndarray:
+    def _entry_costs(self, cells: Cells) -> np.ndarray:
         points = cells.points[:, 0]
         room = cells.room(points)
         narrow, long = np.sort(np.c_[room[:, N] + room[:, S], room[:, E] + room[:, W]]).T
         lane = (narrow < _TIGHT) & (long > 2 * self.clearance)
-        toll = np.ones(self.size)
-        np.maximum.at(toll, self.node(points[lane]), np.minimum(np.ceil(2 * _TIGHT / (narrow[lane] + 1e-6)), 20))
-        return toll
+        cost = np.ones(self.size)
+        np.maximum.at(cost, self.node(points[lane]), np.minimum(np.ceil(2 * _TIGHT / (narrow[lane] + 1e-6)), 20))
+        return cost
 
     def _quadrants(self) -> tuple[np.ndarray, np.ndarray]:
         """For each node and each quadrant round it, the four corner nodes and the quadrant's signed size."""

@@ -19,11 +19,11 @@ _MOVES = np.arange(4)
 _SUM = np.kron(*[np.repeat(np.eye(5, dtype=np.float32), 4, axis=0)] * 2)  # adds up the 4 × 4 corners of each joint move
 _FUTILE = 0.01  # metres: a move with less room goes nowhere
 _SLACK = 0.02  # metres kept beyond the clearance where that is cheap, for tracking error
-_PAIRS_AT_ONCE = 256
+_PAIRS_AT_ONCE = 256  # Each takes 400 table entries, so this bounds the memory.
 
 
-class Outlook(NamedTuple):
-    """For E episodes of N robots. Costs are in steps, and places in the floor's frame."""
+class SoloCosts(NamedTuple):
+    """What each move costs each of N robots alone, in E episodes. Costs are in steps, places in the floor's frame."""
 
     remaining: np.ndarray
     """(E, N): the steps that each robot would need alone; 0 at its goal."""
@@ -59,7 +59,7 @@ class Lookahead:
         self._table = np.concatenate([*tables, np.array([MISSING], np.uint8)])
         self._table_start = np.cumsum([0, *map(len, tables)])
 
-    def alone(self, positions: np.ndarray) -> Outlook:
+    def alone(self, positions: np.ndarray) -> SoloCosts:
         """Look one move ahead for each robot by itself, from positions (E, N, 2) in the map frame."""
         scenario = self.scenario
         here = scenario.floor.to_floor(positions)
@@ -72,28 +72,28 @@ class Lookahead:
         remaining = cost[..., :4].min(2) * ~scenario.at_goal(positions, self.goals)
         cost[..., WAIT] = remaining + (remaining > 0)
         regret = cost - remaining[..., None] + self._parked
-        return Outlook(remaining, regret, ends[..., 1, :], ends[..., ::2, :].swapaxes(2, 3))
+        return SoloCosts(remaining, regret, ends[..., 1, :], ends[..., ::2, :].swapaxes(2, 3))
 
-    def together(self, outlook: Outlook) -> tuple[np.ndarray, np.ndarray]:
+    def together(self, solo: SoloCosts) -> tuple[np.ndarray, np.ndarray]:
         """For each pair and joint move, (E, N, N, 5, 5): the steps that the two will then lose, and the risk.
 
         The risk is near 1 if the two moves may conflict, and small if they leave no slack.
         """
-        here = outlook.landing[:, :, WAIT]
+        here = solo.landing[:, :, WAIT]
         count, robots = here.shape[:2]
         delay, risk = np.zeros((2, count, robots, robots, 5, 5), np.float32)
         offset = np.abs(here.take(self._j, 1) - here.take(self._k, 1))
         gap = np.maximum(offset[..., 0], offset[..., 1])
         episodes, pairs = np.nonzero(gap < self.terrain.reach * self.terrain.pitch)
         if len(pairs):
-            corners = self._corners(outlook.landing)
+            corners = self._corners(solo.landing)
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             e, pair = episodes[start : start + _PAIRS_AT_ONCE], pairs[start : start + _PAIRS_AT_ONCE]
             j, k = self._j[pair], self._k[pair]
             danger = np.zeros((len(pair), 5, 5))
             close = np.flatnonzero(gap[e, pair] < self._apart[pair] + _SLACK + 2 * self.longest)
             if len(close):
-                ends = outlook.extremes[e[close], j[close]], outlook.extremes[e[close], k[close]]
+                ends = solo.extremes[e[close], j[close]], solo.extremes[e[close], k[close]]
                 danger[close] = _risk(*ends, self._apart[pair[close], None, None, None])
             lost = self._delay(corners[e, j], corners[e, k], pair, danger > 0.5)
             for table, values in ((delay, lost), (risk, danger)):

@@ -14,14 +14,21 @@ from caql_ros.world.floor import UNIT
 
 MISSING = 255
 """In a table: the two cannot stand so."""
-_MOST = 250
+_MOST = 250  # Steps of delay. An entry is one byte, and must stay below `MISSING`.
 # Robots stand up to half a square off their nodes, so a pass that only just fits often takes several tries. These are
 # the gaps beyond the clearance, in squares, that cost nothing and one step; a smaller one costs `_SQUEEZE` more.
 _EASY, _SURE, _SQUEEZE = 0.7, 0.2, 5
-_NO_WAY = 255
-_CHUNK = 8_192
+_NO_WAY = 255  # As a move's cost: the largest byte, so that any real move is cheaper.
+_CHUNK = 8_192  # States whose 25 moves are listed at a time, which bounds the memory.
 
-# A set of one robot's moves is 5 bits, and a set of joint moves is 25.
+# A table has millions of states, so a state's set of moves is packed into one integer. Bit a stands for the move a
+# (N, S, E, W, wait), and bit 5 a + b for the joint move in which the first robot makes a and the second b:
+#
+#     first   wait          W           E           S           N
+#     second  . W E S N   . W E S N   . W E S N   . W E S N   . W E S N
+#     bit     24                                                      0
+#
+# `_PRODUCT[A, B]` is the set of all joint moves from the sets A and B. `_SHIFT` is what each adds to the offset.
 _FIRST, _SECOND = np.divmod(np.arange(25), 5)
 _BITS = (1 << np.arange(25)).astype(np.uint32)
 _SETS = np.arange(32)[:, None] >> np.arange(5) & 1
@@ -88,8 +95,8 @@ class PairGraph:
         usable = _as_flags(allowed & self._inside[offset])
         cost = regrets[0].take(node, 0) + regrets[1].take(self._partner[states], 0)
         tight = np.flatnonzero(allowed != self._easy[states])
-        for free, toll in ((self._easy, 1), (self._sure, _SQUEEZE)):
-            cost[tight] += _as_flags(~free[states[tight]]) * np.uint8(toll)
+        for free, penalty in ((self._easy, 1), (self._sure, _SQUEEZE)):
+            cost[tight] += _as_flags(~free[states[tight]]) * np.uint8(penalty)
         column = number.take(states[:, None] + self._jump.take(node, 0), mode="clip")
         # Both waiting leads nowhere, so its place is free for the cheapest move that ends the delay.
         way_out = (cost | ~(usable & (column == end)) * np.uint8(_NO_WAY)).min(1)

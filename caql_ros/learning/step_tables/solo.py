@@ -13,9 +13,9 @@ from caql_ros.learning.step_tables.cells import SAMPLES, Cells
 from caql_ros.world.floor import UNIT
 from caql_ros.world.scenario import Point, Scenario
 
-UNREACHABLE = 1e4
+UNREACHABLE = 1e4  # Steps: more than any route takes, and finite so that it can be averaged.
 _WINDOW = 400  # The last few hundred moves in each direction are enough, so a robot whose motion changes adapts.
-_TOLERANCE = 0.005
+_TOLERANCE = 0.005  # Steps. Value iteration ends at a change well below ABAP's ε.
 
 
 class SoloModel:
