@@ -91,7 +91,9 @@ def team_calls(name: str, folder: Path) -> Iterator[Timing]:
     run("`describe`", caql_ros.describe, scenario)
     run("`save_team`", caql_ros.save_team, run("`train`", caql_ros.train, scenario), folder / "team.npz")
     team = run("`load_team`", caql_ros.load_team, folder / "team.npz")
-    run("`Team.act`, 1,000 episodes", team.act, StepSimulator(scenario, np.random.default_rng(0)).random_starts(1000))
+    starts = StepSimulator(scenario, np.random.default_rng(0)).random_starts(1000)
+    run("`Team.act` of a loaded team, which first solves its tables", team.act, starts[:1])
+    run("`Team.act`, 1,000 episodes", team.act, starts)
     run("`evaluate`, 100 episodes", caql_ros.evaluate, team, 100)
     yield from [*rows, decisions(team)]
     if scenario.is_points:

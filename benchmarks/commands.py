@@ -2,11 +2,13 @@
 
 Every command that needs no running team, whole, on a small and a large input: wall time, CPU time and peak memory. The
 large map has 36 rooms, is 24 m square and holds 32 robots. Commands that talk to a running team are timed in the
-sections on nodes, stops and deliveries.
+sections on nodes, stops and deliveries. Where the machine's load average is above its number of cores, other work was
+running, and only the CPU time is a guide.
 """
 
 from __future__ import annotations
 
+import os
 import random
 import subprocess
 import sys
@@ -98,6 +100,7 @@ def measure(command: str, folder: Path) -> Row:
         "Exit status": int(status),
         "Seconds": f"{time.monotonic() - began:.2f}",
         "CPU seconds": f"{cpu_seconds:.2f}",
+        "Load": f"{os.getloadavg()[0]:.1f}",
         "MB, largest process": round(kibibytes * 1024 / 1e6),
     }
 
