@@ -1,14 +1,15 @@
 """The papers' tasks and learners.
 
 A team is trained in the step simulator for each seed, and tested from random starts under ABAP unless the command says
-otherwise. The optimum's return is 39.8 in `paper_room` and 37.4 in `paper_corridor`. `replay` is given the floor plan
-and the reward, and is near that optimum untrained, so its rows measure planning and not learning.
-In the TurtleBots' scenarios, an episode fails when the team goes round in circles, and a lap can fail so too.
+otherwise. The optimum is by value iteration with the true motion. `replay` is given the floor plan and the reward, so
+its rows measure planning more than learning. In the TurtleBots' scenarios, an episode fails when the team goes round
+in circles, and a lap can fail so too.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 import click
 import numpy as np
@@ -17,11 +18,18 @@ from benchmarks.paper_task import TASKS
 from benchmarks.section import each, section, seeded
 from benchmarks.store import Row
 from caql_ros import evaluate, load_scenario, train
+from caql_ros.papers.optimum import optimum
 
 
 def measure(task: str, learner: str, steps: int, coordinator: str, episodes: int, seed: int) -> Row:
     """One team's test."""
     return evaluate(train(load_scenario(task), steps, learner, seed), episodes, coordinator, seed).summary()
+
+
+@cache
+def best(task: str) -> float:
+    """The optimum's mean return."""
+    return float(optimum(load_scenario(task)).returns.mean())
 
 
 @section("Scenario", "Learner", "Steps")
@@ -47,6 +55,7 @@ def main(
             row = {"Scenario": f"`{scenario.name}`", "Learner": f"`{learner}`", "Steps": f"{steps:,}"}
             row["Seeds"] = str(len(seeds))
             if scenario.is_points:
-                yield row | {"Median return": f"{np.median(returns):.2f}", "Worst seed": f"{min(returns):.2f}"}
+                figures = {"Median return": np.median(returns), "Worst seed": min(returns), "Optimum": best(task)}
+                yield row | {name: f"{figure:.2f}" for name, figure in figures.items()}
             else:
                 yield row | {"Success": f"{np.mean([test['success_rate'] for test in tests]):.1%}"}
