@@ -25,6 +25,7 @@ from caql_ros.pilot.policy import DEFAULT_LEARNER, Policy, memory_of, own_team
 from caql_ros.pilot.status import Activity, PilotStatus
 from caql_ros.pilot.step_policy import StepPolicy
 from caql_ros.safety.speed_limit import CollisionGuard
+from caql_ros.safety.stop_count import StopCount
 from caql_ros.team.policy_file import pack_team
 from caql_ros.world.scenario import Scenario
 
@@ -65,9 +66,7 @@ class Pilot:
         self._shapes = (len(scenario.robots), 3), (len(scenario.robots), 2)
         self._now, self._hold = -math.inf, "it has no pose yet"
         self._set_back = 0.0
-        self._stopped = False
-        self.guard_stops = 0
-        """How often its guard has brought it to a stop against its command."""
+        self._stops = StopCount(scenario.robots[self.index].model)
         self.team = own_team(policy, scenario, seed, coordinator)
         if learned := memory_of(self.team, name):
             self.restore(learned)
@@ -110,11 +109,13 @@ class Pilot:
         stopped = bool(guard.cause) and command[0] == 0
         if stopped:
             self._follower.slide_along(guard.in_the_way)
-            self.guard_stops += not self._stopped
-        # A stop lasts until the robot is well under way again, so that one standstill counts once.
-        under_way = guard.own.velocity[0] > self.scenario.robots[self.index].model.max_speed / 2
-        self._stopped = stopped or (self._stopped and not under_way)
+        self._stops.tick(stopped, guard.own.velocity[0])
         return command
+
+    @property
+    def guard_stops(self) -> int:
+        """How often its guard has brought it to a stop against its command."""
+        return self._stops.total
 
     @property
     def status(self) -> PilotStatus:

@@ -9,6 +9,7 @@ import numpy as np
 from caql_ros.messages import Hold, Membership, RunState, Status
 from caql_ros.motion.unicycle import STOP, Command, Pose
 from caql_ros.safety.speed_limit import CollisionGuard, speed_to_stop_within
+from caql_ros.safety.stop_count import StopCount
 from caql_ros.safety.team_view import TeamView
 from caql_ros.safety.tuning import Tuning
 from caql_ros.sensing.senses import Senses
@@ -30,7 +31,7 @@ class Guard:
         self.status = Status(scenario.digest, -math.inf)
         self._wanted, self._wanted_time = STOP, -math.inf
         self._fault, self._arming = "", ("", 0)
-        self._stops, self._stopped = 0, False
+        self._stops = StopCount(self._robot.model)
 
     def hear_command(self, command: Command, answers: float) -> None:
         """Take the agent's answer to the status of time `answers`, so that a late command is as stale as it is."""
@@ -66,8 +67,8 @@ class Guard:
         status.hold, status.why = self._own_hold(now, pose, senses) or self._team_hold(now)
         if not status.hold:
             status.command, status.limit = self._limit(senses)
-            self._count_stop(status)
-        self._collisions.own.command, status.stops = status.command, self._stops
+            self._stops.tick(bool(status.limit) and not status.command[0], status.command[0])
+        self._collisions.own.command, status.stops = status.command, self._stops.total
         self.status = status
         return status
 
@@ -121,9 +122,3 @@ class Guard:
         if turn and not senses.free_to_turn[turn < 0]:
             return STOP, "obstacle"
         return (speed, turn), cause
-
-    def _count_stop(self, status: Status) -> None:
-        """A stop lasts until the robot is well under way again, so that one standstill counts once."""
-        stopped = bool(status.limit) and not status.command[0]
-        self._stops += stopped and not self._stopped
-        self._stopped = stopped or (self._stopped and status.command[0] < self._robot.model.max_speed / 2)
