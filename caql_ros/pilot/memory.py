@@ -53,6 +53,7 @@ def pack(experience: Experience, encounters: Encounters) -> dict[str, np.ndarray
     arrays = {key: values[known].astype(np.float32) for key, values in by_move.items()}
     arrays["starts"], arrays["ends"] = (to_rows(lanes.places[ends[known]]) for ends in (lanes.tails, lanes.heads))
     arrays["watched"] = np.array(experience.traffic.watched)
+    arrays["stood"] = np.array(experience.traffic.stood)
     for teammate, history in encounters.histories.items():
         arrays[f"encounters/{teammate}/states"] = history.states.copy()
         arrays[f"encounters/{teammate}/plays"] = history.plays.copy()
@@ -78,6 +79,8 @@ def unpack(arrays: Mapping[str, np.ndarray], experience: Experience, encounters:
         experience.traffic.passes[moves] = arrays["passes"][nearest]
         blockages.visits[moves], blockages.shut[moves] = arrays["visits"][nearest], arrays["shut"][nearest]
     experience.traffic.watched = float(arrays["watched"])
+    # A file of version 0.2.0 lacks the waits. It is read as if one robot had always stood, which keeps its lanes.
+    experience.traffic.stood = float(arrays.get("stood", arrays["watched"]))
     experience.changed = True
     for key in arrays:
         if key.startswith("encounters/") and key.endswith("/states"):

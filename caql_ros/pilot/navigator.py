@@ -100,7 +100,7 @@ class Navigator:
         watch.update(now, team)
         if experience.learn:
             experience.changed |= experience.slow_floor.observe(own.point, own.heading, own.reckoned)
-            experience.traffic.observe(watch.points, seconds)
+            experience.traffic.observe(watch.points, watch.held_up, seconds)
         self.encounters.observe(now, watch.points)
 
     def _decide(self, now: float, own: OwnPose) -> None:

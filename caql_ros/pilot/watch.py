@@ -61,6 +61,11 @@ class Watch:
         """`rests`, for all robots."""
         return ~(np.abs(self._goal_points - self.points) >= AT_GOAL)
 
+    @property
+    def held_up(self) -> int:
+        """How many robots have somewhere to go, and are not rolling."""
+        return int(np.count_nonzero(~(self.resting | self.rolling | self.silent)))
+
     def bound_for(self, point: complex, within: np.ndarray) -> list[int]:
         """The robots whose goals are nearer to a point than `within` (N,), and that are not silent."""
         return np.flatnonzero((np.abs(self._goal_points - point) < within - 1e-6) & ~self.silent).tolist()

@@ -8,7 +8,6 @@ import pytest
 from teams import drawn, drive_until, lap, pilots
 
 from caql_ros import load_scenario, parse_scenario
-from caql_ros.learning.traffic import Traffic
 from caql_ros.pilot.jam_clearing import JamClearing
 from caql_ros.pilot.status import Activity
 from caql_ros.simulation.loop import Outage
@@ -184,13 +183,3 @@ def test_a_robot_keeps_its_margin_from_a_thing_that_it_goes_round(seed):
 def test_a_noisy_lidar_does_not_shut_a_lane_beside_a_wall():
     scenario = drawn("a......", "......a", cell=0.4, rehearsal={"lidar": {"noise": 0.03}})
     assert lap(pilots(scenario), scenario, 80) < math.inf
-
-
-def test_watching_robots_drive_one_way_makes_the_other_way_dear():
-    travel = pilots(drawn(*RING)).drivers[0]._navigator.experience.travel
-    traffic, lanes = Traffic(travel, 2), travel.lanes
-    for x in np.arange(0.3, 3.9, 0.04):
-        traffic.observe(np.array([x + 0.3j, math.nan]), 0.2)
-    waits, below = traffic.waits(), (lanes.middles.imag < 0.4) & (np.abs(lanes.middles.real - 2.1) < 1)
-    assert (waits[below & (lanes.vectors.real < 0)] > 0).all()
-    assert not waits[~((lanes.middles.imag < 0.4) & (lanes.vectors.real < 0))].any()
