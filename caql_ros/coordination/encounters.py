@@ -91,6 +91,10 @@ class Encounters:
         encounter.asked = now
         return encounter
 
+    def under_way(self, teammate: int, question: Question) -> bool:
+        """Whether an encounter with a teammate has begun, and has not been settled."""
+        return (teammate, question) in self._open and not self._open[teammate, question].ended
+
     def runs_out_of_patience(self, encounter: Encounter, teammate: int, head_on: bool) -> bool:
         """Whether a teammate that should move over has kept coming head on for too long."""
         encounter.head_on_since = min(encounter.head_on_since, encounter.asked) if head_on else math.inf

@@ -19,6 +19,7 @@ from caql_ros.jams.search import solve
 from caql_ros.learning.experience import Experience
 from caql_ros.pilot.jam_members import STANDING, standing_together
 from caql_ros.pilot.watch import Watch
+from caql_ros.values.solo import solves_at_a_time
 from caql_ros.values.travel import travel_of
 from caql_ros.world.scenario import Scenario
 
@@ -43,13 +44,8 @@ class JamClearing:
         experience: Experience,
         goal: Callable[[int], complex | None],
     ) -> None:
-        self._scenario, self._index, self._watch, self._experience, self._goal = (
-            scenario,
-            index,
-            watch,
-            experience,
-            goal,
-        )
+        self._scenario, self._index, self._goal = scenario, index, goal
+        self._watch, self._experience = watch, experience
         self._lanes = travel_of(scenario, int(scenario.clearances.argmin())).lanes
         self.robots: list[int] = []
         """Those of the present jam."""
@@ -141,9 +137,9 @@ class JamClearing:
         fixed = [k for k in range(len(points)) if k not in movers and (k in robots or watch.silent[k])]
         obstacles = [(points.item(k), scenario.clearances.item(k)) for k in fixed if not np.isnan(points[k])]
         pieces = []
-        for k in movers:
+        for count, k in enumerate(movers, 1):
             costs = self._experience.prior(travel_of(scenario, k))
-            if not costs.knows(goals[k]) and len(costs.array) > 5000:
+            if count % solves_at_a_time(costs.travel) == 0:
                 yield
             pieces.append(Piece(k, points.item(k), costs.values(goals[k])))
         if not all(piece.values.travel.lanes.places_by(piece.point) for piece in pieces):

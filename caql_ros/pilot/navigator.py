@@ -104,7 +104,7 @@ class Navigator:
         self.encounters.observe(now, watch.points)
 
     def _decide(self, now: float, own: OwnPose) -> None:
-        group = Group(self._neighbours.members(self._planned), self._scenario.abap.get("epsilon", EPSILON))
+        group = Group(self._neighbours.solo_plans(self._planned), self._scenario.abap.get("epsilon", EPSILON))
         if len(group.members) > 1:
             passing = Passing(now, group, self.encounters)
             group.settle(passing.choose)
@@ -147,7 +147,8 @@ class Navigator:
             return self._no_way("the floor has no way there that is wide enough")
         if self._jam.no_way:
             return Activity.NO_WAY, self._jam.no_way
-        has_way_to_go = bool(route.points) and abs(route.points[-1] - own.point) > lane / 4
+        end = route.points[-1] if route.points else own.point
+        has_way_to_go = end == goal or abs(end - own.point) > lane / 4
         if route.obstructed is not None and not has_way_to_go:
             cause = self._obstruction(route.obstructed)
             return self._no_way(cause) if stood > _HOPELESS else (Activity.BLOCKED, cause)

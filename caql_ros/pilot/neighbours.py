@@ -10,7 +10,7 @@ from caql_ros.learning.experience import Experience
 from caql_ros.pilot.watch import Watch
 from caql_ros.values.plan import SLOT, Member, Plan
 from caql_ros.values.search import alone
-from caql_ros.values.solo import Values
+from caql_ros.values.solo import Values, solves_at_a_time
 from caql_ros.world.scenario import Scenario
 
 GROUP = 8
@@ -23,9 +23,6 @@ GIVEN_UP = 12.0
 _PATIENCE = 20.0  # s of standing that double the worth of a robot's time, so that none waits for ever.
 _QUEUE = 3.0  # Lanes from a goal that another has taken, at which a robot stops and waits its turn.
 _ROLLED_ON = 0.1  # m that a robot may have gone since it fell silent.
-# Moves whose values are solved for teammates in one decision, which takes about 15 ms. On a large floor the rest keep
-# the values that they had, or join the group at a later decision.
-_MOVES_SOLVED = 60_000
 
 
 class Neighbours:
@@ -34,11 +31,10 @@ class Neighbours:
     def __init__(self, scenario: Scenario, index: int, watch: Watch, experience: Experience) -> None:
         self._scenario, self._index, self._watch, self._experience = scenario, index, watch, experience
         self._due: dict[int, float] = {}  # When each standing teammate was expected to set off.
-        self._solves = max(_MOVES_SOLVED // max(len(experience.travel.seconds), 1), 1)
         self._values: dict[int, Values] = {}
 
-    def members(self, last_moves: list[int]) -> list[Member]:
-        """This robot, then the teammates that are nearest to its way."""
+    def solo_plans(self, last_moves: list[int]) -> list[Plan]:
+        """What each would do alone: this robot, then the teammates that are nearest to its way."""
         watch = self._watch
         self._due = {k: due for k, due in self._due.items() if watch.moved.item(k) <= due and not watch.rests(k)}
         stranded = [*np.flatnonzero(watch.silent).tolist(), *(k for k in self._due if self._late(k) > GIVEN_UP)]
@@ -46,20 +42,19 @@ class Neighbours:
             {k: watch.points.item(k) for k in stranded if k != self._index and not math.isnan(watch.points[k].real)}
         )
         self._experience.refresh(watch.now)
-        members, solves = (
-            [self._member(self._index, self._experience.costs.values(self.goal(self._index)))],
-            self._solves,
-        )
-        members[0].intended = last_moves[:2]
-        for k in self._nearest(members[0], last_moves):
+        me = self._member(self._index, self._experience.costs.values(self.goal(self._index)))
+        me.intended = last_moves[:2]
+        plans, solves = [alone(me)], solves_at_a_time(self._experience.travel)
+        for k in self._nearest(plans[0], last_moves):
             costs, goal = self._experience.costs_of(k), self.goal(k)
+            # On a large floor, those that there is no time for keep their old values, or join at a later decision.
             solves -= not costs.knows(goal)
             if solves >= 0 or costs.knows(goal):
                 self._values[k] = costs.values(goal)
             if k in self._values and self._values[k].goal == goal:
-                members.append(self._member(k, self._values[k]))
-        self._values = {member.index: self._values[member.index] for member in members[1:]}
-        return members
+                plans.append(alone(self._member(k, self._values[k])))
+        self._values = {plan.member.index: plan.member.values for plan in plans[1:]}
+        return plans
 
     def expect(self, plans: list[Plan]) -> None:
         """Note which teammates should set off now. One that then does not is expected to be as late again."""
@@ -116,12 +111,10 @@ class Neighbours:
             weight=1.0 if rests else 1 + min(watch.now - watch.stirred.item(index), 5 * _PATIENCE) / _PATIENCE,
         )
 
-    def _nearest(self, me: Member, last_moves: list[int]) -> list[int]:
-        points, lanes = self._watch.points, me.lanes
-        if len(points) <= 2:
-            near = np.flatnonzero(np.abs(points - me.point) < 3 * _RANGE).tolist()
-            return [k for k in near if k != self._index]
-        routes = [[me.point, *(lanes.point[lanes.head[m]] for m in moves)] for moves in (alone(me).moves, last_moves)]
+    def _nearest(self, solo: Plan, last_moves: list[int]) -> list[int]:
+        """The teammates nearest to the way that this robot would take alone, or to the one that it last planned."""
+        points, me, lanes = self._watch.points, solo.member, solo.member.lanes
+        routes = [[me.point, *(lanes.point[lanes.head[m]] for m in moves)] for moves in (solo.moves, last_moves)]
         ahead = np.array([step * lanes.width * _AHEAD for route in routes for step in range(len(route))])
         remoteness = (np.abs(points[:, None] - np.array(routes[0] + routes[1])) + ahead).min(1)
         remoteness[self._index] = math.inf

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from caql_ros.values.plan import FOR_EVER, PASSING, Member, Plan, in_slots
-from caql_ros.values.search import GivingWay, alone
+from caql_ros.values.plan import FOR_EVER, PASSING, Plan, in_slots
+from caql_ros.values.search import GivingWay
 from caql_ros.world.plane import dot
 
 _CONFLICTS = 10  # Settled in one decision. Later ones are settled when they are nearer.
@@ -43,12 +43,12 @@ Chooser = Callable[[Outcome, Outcome, int], Outcome]
 class Group:
     """The plans of a near group. Member 0 is the robot that plans."""
 
-    def __init__(self, members: Sequence[Member], epsilon: float) -> None:
-        self.members, self.epsilon = members, epsilon
-        self.plans = [alone(member) for member in members]
+    def __init__(self, solo_plans: Sequence[Plan], epsilon: float) -> None:
+        self.plans, self.epsilon = list(solo_plans), epsilon
+        self.members = [plan.member for plan in solo_plans]
         self.solo = [plan.cost for plan in self.plans]
         """Each member's seconds to go, if it were alone."""
-        self.ahead: list[set[int]] = [set() for _ in members]
+        self.ahead: list[set[int]] = [set() for _ in solo_plans]
         """For each member, those that it gives way to, directly or through another."""
         self.deadlock = FOR_EVER
         """The first slot of a conflict of member 0 in which neither robot can give way."""
@@ -110,17 +110,20 @@ class Group:
         for k in self.ahead[second]:
             self._conflicts[min(k, second), max(k, second)] = FOR_EVER
 
-    def give_way(self, second: int, first: int, plan: Plan | None = None, bound: float = math.inf) -> Outcome | None:
-        """The outcome in which `second` gives way to `first`, who follows `plan` or else its present one.
+    def give_way(self, second: int, first: int, bound: float = math.inf) -> Outcome | None:
+        """The outcome in which `second` gives way to `first`.
 
-        None if there is none that loses less than `bound`.
+        None if they have taken on the other order, or if there is none that loses less than `bound`.
         """
+        return None if second in self.ahead[first] else self.make_room(second, first, self.plans[first], bound)
+
+    def make_room(self, second: int, first: int, plan: Plan, bound: float) -> Outcome | None:
+        """The outcome in which `first` follows `plan` and `second` keeps clear of it, if it loses less than `bound`."""
         member, present = self.members[second], self.plans[first]
-        if member.fixed or self.plans[second].stranded or second in self.ahead[first]:
+        if member.fixed or self.plans[second].stranded:
             return None
         ahead = (self.ahead[second] | self.ahead[first]) - {first, second}
         others = [other for k, other in enumerate(self.plans) if k not in ahead and k not in (first, second)]
-        plan = plan or present
         must_clear_off = plan.near(member.point, member.lanes.clearance)
         for wait in _HEAD_STARTS if must_clear_off else (0,):
             leader = plan.delayed(wait) if wait else plan

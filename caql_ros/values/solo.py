@@ -21,6 +21,12 @@ ON_THE_SPOT = 0.05
 """Metres within which a robot is at a point, and has no direction to it."""
 _STATES_KEPT = 400_000  # Over all goals, at 16 bytes each.
 _GOALS_KEPT = (12, 64)  # At least a group's, however large the floor, and at most this many however small.
+_STATES_AT_A_TIME = 60_000  # Solved within one tick, which takes about 15 ms.
+
+
+def solves_at_a_time(travel: Travel) -> int:
+    """For how many goals a robot may solve V within one tick."""
+    return max(_STATES_AT_A_TIME // max(len(travel.seconds), 1), 1)
 
 
 def _keeping_right(travel: Travel, goal: complex) -> np.ndarray:
@@ -69,13 +75,17 @@ class Values:
         self.travel, self.goal = costs.travel, goal
         lanes = self.travel.lanes
         cost = costs.array if goal is None else costs.array + _keeping_right(self.travel, goal)
-        self.seconds, self.cost = costs.seconds, cost.data
+        self.seconds, self.cost, self._unbiased = costs.seconds, cost.data, costs.array.data
         self.exits = set() if goal is None else set(lanes.places_by(goal))
         self.array = np.zeros(len(costs.array)) if goal is None else self._solve(cost)
         self.to_go = self.array.data
         """V of each move: the seconds from its end to the goal."""
         self._best: dict[int, tuple[int, float, float] | None] = {}
         self._last_leg = 0.0 if goal is None else max((abs(lanes.point[p] - goal) for p in self.exits), default=0.0)
+
+    def bias(self, moves: list[int]) -> float:
+        """The part of these moves' cost that only steers the robot to the right, and is no time."""
+        return sum(self.cost[move] - self._unbiased[move] for move in moves)
 
     def finish(self, point: complex, heading: float) -> float:
         """The seconds of driving straight from a pose to the goal."""

@@ -86,6 +86,15 @@ def test_it_says_that_there_is_no_way_and_goes_on_when_there_is():
     assert "not on the map" in dict(reasons)[Activity.NO_WAY]
 
 
+@pytest.mark.parametrize("goal", [[1.9, 0.7], [2.05, 1.23], [1.33, 1.71]])
+def test_a_robot_that_is_alone_never_says_that_it_waits(goal):
+    run, said = Shuttle(scene({"size": [2.6, 2.2]}, ([0.5, 0.5], goal))), set()
+    while run.pilot.status.activity != Activity.ARRIVED and run.simulation.now < 30:
+        run.simulation.tick(run.scenario.goals)
+        said.add(run.pilot.status.activity)
+    assert said == {Activity.DRIVING, Activity.ARRIVED}
+
+
 @pytest.mark.parametrize("degrees", range(0, 360, 45))
 def test_a_robot_that_starts_beside_a_box_leaves(degrees):
     middle, half = np.array([1.3, 1.37]), np.array([0.3, 0.35])

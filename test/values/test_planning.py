@@ -63,14 +63,15 @@ def test_a_conflict_is_found_where_two_plans_would_touch_and_settling_it_keeps_t
         assert one.conflict(other) < FOR_EVER
     if nearest(one, other) > 0.6 and max(one.arrivals + other.arrivals, default=0) < TIMES[-1]:
         assert one.conflict(other) == FOR_EVER
-    group = Group(members, epsilon=1.0)
+    group = Group([one, other], epsilon=1.0)
     if outcome := group.give_way(0, 1):
         assert nearest(outcome.first, outcome.second) > TOUCHING - 0.05
 
 
 def test_the_robot_that_is_nearer_to_the_bay_gives_way():
     scenario = load_scenario("give_way")
-    group = Group(members_at(scenario, [0.4 + 0.3j, 4.6 + 0.3j], [4.6 + 0.3j, 0.4 + 0.3j]), epsilon=1.0)
+    members = members_at(scenario, [0.4 + 0.3j, 4.6 + 0.3j], [4.6 + 0.3j, 0.4 + 0.3j])
+    group = Group([alone(member) for member in members], epsilon=1.0)
     group.settle(lambda one, other, slot: one)
     assert group.ahead == [set(), {0}]
     assert group.plans[1].positions(TIMES).imag.max() > 0.6
