@@ -107,12 +107,13 @@ def measure(command: str, folder: Path) -> Row:
 
 @section("Timed")
 @click.option("--skip", multiple=True, help="Leave out the commands that begin with this text.")
-def main(skip: tuple[str, ...]) -> Iterator[Row]:
+@click.option("--only", default="", help="Time only those that begin with this. They must need no other's output.")
+def main(skip: tuple[str, ...], only: str) -> Iterator[Row]:
     failed = []
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         for command in COMMANDS:
-            if not command.startswith(skip):
+            if command.startswith(only) and not command.startswith(skip):
                 yield (row := measure(command, Path(folder)))
                 failed += [command] * bool(row["Exit status"])
     if failed:

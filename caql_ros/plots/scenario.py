@@ -89,11 +89,12 @@ def _goals(picture: FloorPicture) -> list[Artist]:
         return []
     spots = [(index, spot) for index, robot in bound for spot in robot.stations or [robot.goal]]
     picture.goals(np.array([spot for _, spot in spots]), [index for index, _ in spots])
+    above = 0, max(scenario.goal_tolerance * picture.points_a_metre, LEAST_MARK / 2) + 2  # Clear of a goal's square.
     for index, robot in bound:
         for number, (x, y) in enumerate(robot.stations, 1):
             picture.axes.text(x, y, str(number), ha="center", va="center", fontsize=8, zorder=7)
         for spot in (robot.start, robot.goal) if len(bound) > palette.DISTINCT and not robot.stations else ():
-            picture.axes.annotate(str(index + 1), spot, (0, 5), textcoords="offset points", ha="center", fontsize=6)
+            picture.axes.annotate(str(index + 1), spot, above, textcoords="offset points", ha="center", fontsize=7)
     return [key("goal", **GOAL_KEY)]
 
 
