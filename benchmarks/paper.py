@@ -3,7 +3,8 @@
 A team is trained in the step simulator for each seed, and tested from random starts under ABAP unless the command says
 otherwise. The optimum is by value iteration with the true motion. `replay` is given the floor plan and the reward, so
 its rows measure planning more than learning. In the TurtleBots' scenarios, an episode fails when the team goes round
-in circles, and a lap can fail so too.
+in circles, and a lap can fail so too. Rows with no count of seeds are from version 0.1.0. Its
+`python -m benchmarks.online` tested 5,000 episodes under central play, and found optima of 39.8 and 37.4.
 """
 
 from __future__ import annotations
