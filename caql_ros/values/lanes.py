@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from array import array
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
@@ -24,7 +25,7 @@ from caql_ros.world.walls import Walls
 
 COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
 _SQUARE = 0.1  # m. What lies near a square of this width is looked up once.
-_SQUARES_KEPT = 8192  # That bounds the memory on a large floor.
+_SQUARES_KEPT = 4096  # About 1.5 MB for each kind of look-up, however long a robot drives.
 _BESIDE = 0.4  # Lanes within which a link is always near enough to join. The next lane over never is.
 _GRAZE = 0.8  # The share of its clearance that a robot keeps on its way between a lane and a point beside it.
 
@@ -117,8 +118,9 @@ class Lanes:
         """Whether a robot can drive straight between two points near each other."""
         return self.walls.clear(start, end, _GRAZE * self.clearance)
 
-    def _look_up(self, column: int, row: int, squares: int) -> list[int]:
-        return self.checkpoint_tree.query_ball_point((column * _SQUARE, row * _SQUARE), (squares + 0.71) * _SQUARE)
+    def _look_up(self, column: int, row: int, squares: int) -> array[int]:
+        near = self.checkpoint_tree.query_ball_point((column * _SQUARE, row * _SQUARE), (squares + 0.71) * _SQUARE)
+        return array("i", near)  # A tenth of a list's size.
 
     def _look_up_moves(self, column: int, row: int) -> list[int]:
         point = complex(column, row) * _SQUARE / 2

@@ -9,7 +9,7 @@ from functools import lru_cache
 from caql_ros.world.floor import Floor
 
 _SQUARE = 0.25  # m. The boxes near a square of this width are looked up once.
-_SQUARES_KEPT = 4096  # 256 m² of driving, which bounds the memory on a large floor.
+_SQUARES_KEPT = 512  # 32 m² of recent driving. Looking a square up again is quick, so more would only use memory.
 
 
 class Walls:
