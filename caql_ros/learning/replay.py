@@ -13,7 +13,7 @@ from caql_ros.world.steps import Steps, join, no_steps, pick
 
 if TYPE_CHECKING:
     from caql_ros.learning.point_plan import PointPlan
-    from caql_ros.learning.step_tables.fleet import Fleet
+    from caql_ros.learning.step_tables.team_tables import TeamTables
 
 CAPACITY = 20_000
 """Team steps kept; older ones are dropped."""
@@ -29,7 +29,7 @@ class Replay(Learner):
         super().__init__(scenario, robot, rng)
         self._parts = [no_steps(len(scenario.robots))]
         self._seen = self._fitted = 0
-        self._plan: Fleet | PointPlan | None = None
+        self._plan: TeamTables | PointPlan | None = None
 
     @property
     def experience(self) -> Steps:
@@ -37,7 +37,7 @@ class Replay(Learner):
         return pick(join(list(self._parts)), slice(-CAPACITY, None))
 
     @property
-    def plan(self) -> Fleet | PointPlan:
+    def plan(self) -> TeamTables | PointPlan:
         """The solved values."""
         if self._plan is None:
             self.refit()
@@ -90,12 +90,12 @@ class Replay(Learner):
         self._plan = None
 
 
-def _new_plan(scenario: Scenario) -> Fleet | PointPlan:
+def _new_plan(scenario: Scenario) -> TeamTables | PointPlan:
     # Each kind needs other parts of SciPy, and importing them is most of a short command's time.
     if scenario.is_points:
         from caql_ros.learning.point_plan import PointPlan
 
         return PointPlan(scenario)
-    from caql_ros.learning.step_tables.fleet import Fleet
+    from caql_ros.learning.step_tables.team_tables import TeamTables
 
-    return Fleet(scenario)
+    return TeamTables(scenario)

@@ -19,13 +19,13 @@ def blind_policy(team: Team) -> Callable[[np.ndarray], np.ndarray]:
 
     They come from `replay`'s one-robot tables, which are trained for the purpose if the team has none.
     """
-    from caql_ros.learning.step_tables.fleet import Fleet
+    from caql_ros.learning.step_tables.team_tables import TeamTables
 
     own = team.agents[0].learner
     learner = (
         own if isinstance(own, Replay) and team.steps else train(team.scenario, learner="replay").agents[0].learner
     )
-    assert isinstance(learner, Replay) and isinstance(learner.plan, Fleet)
+    assert isinstance(learner, Replay) and isinstance(learner.plan, TeamTables)
     learner.aim(own.goals, own.active)
     return learner.plan.blind()
 

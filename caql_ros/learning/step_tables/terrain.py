@@ -1,4 +1,4 @@
-"""All that the fleet's tables need of the floor. It depends on neither goals nor experience."""
+"""All that the team's tables need of the floor. It depends on neither goals nor experience."""
 
 from __future__ import annotations
 

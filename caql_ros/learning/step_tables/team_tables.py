@@ -22,7 +22,7 @@ from caql_ros.world.steps import Steps
 _URGENCY = 1.15
 
 
-class Fleet:
+class TeamTables:
     """Solves a shortest-path problem: a step costs 1 for each robot that is not resting at its goal."""
 
     def __init__(self, scenario: Scenario) -> None:
