@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>caql_ros</name>
-  <version>0.2.0</version>
+  <version>0.2.1</version>
   <description>Teams of robots that learn to share a floor, by coordinated approximate Q-learning</description>
   <maintainer email="maintainers@caql-ros.example">caql_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 # Resolved on first use, so that a guard or `caql --help` does not pay for SciPy.
 _HOMES = {
