@@ -26,7 +26,16 @@ import numpy as np
 import psutil
 from sensor_msgs.msg import BatteryState
 
-from benchmarks.delivery_floor import DWELL, OPEN_JOBS, delivery, figures, floor_options, table, write_scenario
+from benchmarks.delivery_floor import (
+    DWELL,
+    OPEN_JOBS,
+    delivery,
+    figures,
+    floor_options,
+    own_megabytes,
+    table,
+    write_scenario,
+)
 from benchmarks.section import section
 from benchmarks.store import Row
 from caql_ros import JobClient, load_scenario
@@ -64,7 +73,7 @@ def main(
                         team.wait(next(job for job in jobs if not job.ended), timeout=0.5)
                         for child in psutil.Process(run.pid).children() if ended else ():
                             with suppress(psutil.Error):
-                                now = child.memory_info().rss / 1e6
+                                now = own_megabytes(child)
                                 first, most = megabytes.get(child.pid, (now, now))
                                 megabytes[child.pid] = first, max(most, now)
             finally:

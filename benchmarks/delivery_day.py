@@ -14,7 +14,17 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.delivery_floor import DWELL, OPEN_JOBS, ROBOTS, delivery, figures, floor_options, table, write_scenario
+from benchmarks.delivery_floor import (
+    DWELL,
+    OPEN_JOBS,
+    ROBOTS,
+    delivery,
+    figures,
+    floor_options,
+    own_megabytes,
+    table,
+    write_scenario,
+)
 from benchmarks.section import section
 from benchmarks.store import Row
 from caql_ros import load_scenario
@@ -49,7 +59,7 @@ def main(
                     dispatcher = Dispatcher(scenario, None, Journal(folder / "jobs.db"))
                 if tick % (HOUR // 12) == 0:
                     dispatcher.battery(tick // HOUR % ROBOTS, low=tick % HOUR == HOUR // 4)
-                    megabytes.append(psutil.Process().memory_info().rss / 1e6)
+                    megabytes.append(own_megabytes(psutil.Process()))
                     click.echo(
                         f"{tick / HOUR:.2f} h: {megabytes[-1]:.0f} MB, {dict(dispatcher.ledger.endings)}", err=True
                     )
@@ -60,5 +70,8 @@ def main(
                 pilots.face(dispatcher.headings)
                 simulation.tick(dispatcher.goals)
                 tick += 1
-        memory = ("Memory of the one process: first, most", f"{megabytes[0]:.0f} MB, {max(megabytes):.0f} MB")
+        memory = (
+            "Memory of the one process, less its libraries: first, most",
+            f"{megabytes[0]:.0f} MB, {max(megabytes):.0f} MB",
+        )
         yield from table(map_file, [*figures(record), memory])

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+import psutil
 import yaml
 
 from benchmarks.store import Row
@@ -101,6 +102,12 @@ def figures(folder: Path) -> list[tuple[str, str]]:
         ("Heading: median, worst", f"{np.median(turns):.1f}°, {max(turns):.1f}°"),
         ("Contacts", str(record.summary["contacts"])),
     ]
+
+
+def own_megabytes(process: psutil.Process) -> float:
+    """The memory that a process has allocated. The system may drop libraries' pages, which would hide its growth."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
 
 
 def table(map_file: str, measured: list[tuple[str, str]]) -> list[Row]:
