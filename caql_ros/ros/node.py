@@ -25,6 +25,7 @@ from caql_ros.ros import local_simulation, protocol
 from caql_ros.ros.settings import DECLARED, Settings, failing_the_run
 
 HUB_SEARCH = 1.5  # s. A hub greets every 0.4 s, so this allows for two lost greetings.
+TEARDOWN = 30  # s for the middleware to let go of a process's nodes. It takes a few at most, on a busy machine.
 
 
 class _WithoutQosEvents(MutuallyExclusiveCallbackGroup):
@@ -94,14 +95,18 @@ def run_nodes(*makers: Callable[[], RunNode]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signals.append(number))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    with failing_the_run(), ExitStack() as cleanup:
-        cleanup.callback(rclpy.try_shutdown)
+    with failing_the_run(), ExitStack() as teardown, ExitStack() as last_acts:
+        # The middleware can spin for ever as a node is destroyed, and no Python handler runs meanwhile. An alarm with
+        # no handler ends the process all the same. It is set once every node has stopped its robot and saved its work.
+        last_acts.callback(signal.alarm, TEARDOWN)
+        teardown.callback(signal.alarm, 0)
+        teardown.callback(rclpy.try_shutdown)
         executor, nodes = SingleThreadedExecutor(), []
-        cleanup.callback(executor.shutdown)
+        teardown.callback(executor.shutdown)
         for make in makers:
             nodes.append(node := make())
-            cleanup.callback(node.destroy_node)
-            cleanup.callback(node.close)
+            teardown.callback(node.destroy_node)
+            last_acts.callback(node.close)
             executor.add_node(node)
         # Wakes an idle loop for a signal, more cheaply than a timeout on each spin.
         nodes[0].create_timer(0.5, lambda: None)
