@@ -7,6 +7,7 @@ quarter of the jobs, and the hub is killed at three quarters.
 
 A delivery's driving time runs from when its robot sets off, less the dwells. Its limit is the same job driven
 again by that robot alone, with exact poses and no box or person. Arrival is the true pose when a job is done.
+A run that is interrupted gives its figures so far, and its newest jobs have then not ended.
 Run it under `tools/loopback`.
 """
 
